@@ -1,0 +1,20 @@
+format: gaitkeeper-robot/1
+name: gecko
+summary: Four lifting legs on a bending spine; the Gecko of van Diggelen et al. (2020)
+servo: XL430-W250
+
+modules:
+  left: [{hinge: leg0_lift}, {brick: leg0_foot}]
+  right: [{hinge: leg1_lift}, {brick: leg1_foot}]
+  back:
+    - {hinge: spine0, roll: 90deg}
+    - {brick: waist, roll: -90deg}
+    - {hinge: spine1, roll: 90deg}
+    - brick: pelvis
+      roll: -90deg
+      left: [{hinge: leg2_lift}, {brick: leg2_foot}]
+      right: [{hinge: leg3_lift}, {brick: leg3_foot}]
+
+generator: {kind: cpg, frequency: [0.3, 0.7]}
+trial_seconds: 8
+gait: ../gaits/gecko.yaml

@@ -1,0 +1,74 @@
+"""The back-end interface: everything the runtime may ask of a robot, real or simulated."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from firmware_bridge.damage import Damage
+from firmware_bridge.servos.models import ServoModel
+from firmware_bridge.units import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Servo:
+    """One joint's servo. Arrays that cross the seam follow the order of the servo list."""
+
+    joint: str
+    id: int
+    model: ServoModel
+    leg: str | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the servos report, in rad, rad/s and N m. A servo that did not answer reads NaN."""
+
+    position: Floats
+    velocity: Floats
+    torque: Floats
+
+    @property
+    def answered(self) -> Flags:
+        return ~np.isnan(self.position)
+
+
+class Backend(ABC):
+    """A set of servos. It opens with torque off."""
+
+    servos: tuple[Servo, ...]
+
+    @abstractmethod
+    def read(self) -> Reading:
+        """The servos' present state."""
+
+    @abstractmethod
+    def write(self, goals: Floats, seconds: float) -> None:
+        """Send each joint to its goal at the speed that gets it there in `seconds`."""
+
+    @abstractmethod
+    def power(self, share: Floats) -> None:
+        """Cap each servo at a share of its full drive. Zero releases it; coming on, it holds where it is."""
+
+    @abstractmethod
+    def advance(self, seconds: float) -> None:
+        """Let time pass for a simulated robot. A real one needs no telling."""
+
+    @abstractmethod
+    def damage(self, damage: Damage) -> None:
+        """Break something, now."""
+
+    def check_damage(self, damage: Damage) -> None:
+        """Raise `BadInput` if this back end could not apply the damage."""
+        damage.joints(self.servos)
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release every servo and free the back end."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

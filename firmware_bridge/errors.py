@@ -1,0 +1,24 @@
+"""The errors that Gaitkeeper raises on purpose. Each message names a cause and a remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class GaitkeeperError(Exception):
+    """Root of every expected failure."""
+
+
+class BadInput(GaitkeeperError, ValueError):
+    """A file, option or name is wrong. Nothing has moved and nothing was written."""
+
+
+class RunFailed(GaitkeeperError):
+    """The input was fine, but the robot or the search could not do the job."""
+
+
+def unknown(what: str, name: str, choices: Iterable[str]) -> BadInput:
+    """The error for a name that is not among `choices`."""
+    names = list(choices)
+    close = get_close_matches(name, names, n=1)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    return BadInput(f"There is no {what} {name!r}.{guess} Choose from: {', '.join(names)}.")

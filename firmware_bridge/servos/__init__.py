@@ -1,0 +1,1 @@
+"""What each servo model is, and how it turns a goal into torque."""

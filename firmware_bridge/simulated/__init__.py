@@ -1,0 +1,1 @@
+"""Simulated servos, shared by the mock and both physics engines."""

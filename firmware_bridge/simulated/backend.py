@@ -1,0 +1,113 @@
+"""A back end made of simulated servos on any mechanism."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from firmware_bridge.backend import Backend, Reading, Servo
+from firmware_bridge.damage import Damage
+from firmware_bridge.servos.motors import Motors, setpoints
+from firmware_bridge.simulated.mechanism import Mechanism
+from firmware_bridge.units import Floats
+
+LOAD_NOISE = 0.02  # standard deviation, as a share of the stall torque
+SPEED_UNIT = 0.024  # rad/s, one count of an X-series speed register
+
+
+class SimulatedBackend(Backend):
+    """Reports only what servos could: quantised positions and speeds, and noisy loads."""
+
+    def __init__(
+        self, servos: Sequence[Servo], mechanism: Mechanism, seed: int = 0, gains: Floats | float = 1.0
+    ) -> None:
+        self.servos = tuple(servos)
+        self._mechanism = mechanism
+        self._rng = np.random.default_rng(seed)
+        count = len(servos)
+        self._nominal = Motors.of([servo.model for servo in servos]).scaled(np.ones(count), gains)
+        self._tick_angle = np.array([servo.model.tick_angle for servo in servos])
+        self._share = np.zeros(count)
+        self._strength = np.ones(count)
+        self._offset, self._slip, self._noise = np.zeros((3, count))
+        self._jams = np.full(count, np.nan)
+        self._dead, self._silent = np.zeros((2, count), bool)
+        self._unstepped = 0.0
+        self._start = self._goal = self._encoders()[0]
+        self._duration, self._elapsed = 1.0, 0.0
+        self._refit()
+
+    def read(self) -> Reading:
+        angle, speed = self._encoders()
+        # A servo infers load from its own drive, so it cannot see that its motor has weakened.
+        torque = self._as_believed.torque(self._setpoints(self._elapsed) - angle, speed) * self._driving
+        torque += self._rng.normal(0, LOAD_NOISE, len(torque)) * self._nominal.torque_limit * self._driving
+        silence = np.where(self._silent | ~self._mechanism.attached, np.nan, 0.0)
+        return Reading(
+            position=np.round(angle / self._tick_angle) * self._tick_angle + silence,
+            velocity=np.round(speed / SPEED_UNIT) * SPEED_UNIT + silence,
+            torque=torque + silence,
+        )
+
+    def write(self, goals: Floats, seconds: float) -> None:
+        goals = goals + self._offset
+        if self._noise.any():
+            goals = goals + self._rng.normal(0, 1, len(goals)) * self._noise
+        self._start = self._setpoints(self._elapsed)
+        self._goal = np.where(self._silent, self._goal, goals)
+        self._duration, self._elapsed = max(seconds, 1e-9), 0.0
+
+    def power(self, share: Floats) -> None:
+        share = np.where(self._silent, self._share, share)
+        coming_on = (share > 0) & (self._share == 0)
+        angle = self._encoders()[0]
+        self._start = np.where(coming_on, angle, self._start)
+        self._goal = np.where(coming_on, angle, self._goal)
+        self._share = share
+        self._refit()
+
+    def advance(self, seconds: float) -> None:
+        step = self._mechanism.step_seconds
+        count = int((self._unstepped + seconds) / step + 1e-6)
+        self._unstepped += seconds - count * step
+        if count:
+            times = self._elapsed + step * np.arange(count)[:, None]
+            self._mechanism.step(self._setpoints(times) + self._slip)
+            self._elapsed += count * step
+
+    def damage(self, damage: Damage) -> None:
+        self.check_damage(damage)
+        joints = damage.joints(self.servos)
+        match damage.kind:
+            case "unpower":
+                self._dead |= joints
+            case "lock":
+                self._jams[joints] = damage.value
+            case "offset":
+                self._offset[joints] += damage.value
+            case "slip":
+                self._slip[joints] += damage.value
+            case "weaken":
+                self._strength[joints] *= damage.value
+            case "silence":
+                self._silent |= joints
+            case "noise":
+                self._noise[joints] = abs(damage.value)
+            case _:
+                self._mechanism.reshape(damage, joints)
+        self._refit()
+
+    def close(self) -> None:
+        self._mechanism.close()
+
+    def _encoders(self) -> tuple[Floats, Floats]:
+        angle, speed = self._mechanism.joint_state()
+        return angle - self._slip, speed
+
+    def _setpoints(self, elapsed: Floats | float) -> Floats:
+        return setpoints(self._start, self._goal, np.asarray(elapsed) / self._duration)
+
+    def _refit(self) -> None:
+        share = np.where(self._dead, 0.0, self._share)
+        self._driving = share > 0
+        self._as_believed = self._nominal.powered(share)
+        self._mechanism.fit(self._as_believed.scaled(self._strength), self._jams + self._slip)

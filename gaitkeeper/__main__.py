@@ -1,0 +1,3 @@
+from gaitkeeper.cli import main
+
+main(prog_name="gaitkeeper")

@@ -1,0 +1,22 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import os
+
+import click
+
+from gaitkeeper.cli.demo import demo
+from gaitkeeper.cli.recover import recover
+from gaitkeeper.cli.repertoire import repertoire
+from gaitkeeper.cli.robot import robot
+from gaitkeeper.cli.run import run
+
+
+@click.group(commands=[demo, robot, run, repertoire, recover], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="gaitkeeper")
+def main() -> None:
+    """Make a small Dynamixel robot learn to walk, and keep it walking when it breaks.
+
+    Example: gaitkeeper demo
+    """
+    # Our matrices are tiny: extra BLAS threads would only spin on the workers' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

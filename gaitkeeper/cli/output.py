@@ -1,0 +1,110 @@
+"""What every command shares: `--json`, exit codes, and text for people."""
+
+import functools
+import json
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from firmware_bridge.errors import BadInput, GaitkeeperError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+Result = dict[str, Any]
+
+
+def reports(command: Callable[..., Result]) -> Callable[..., None]:
+    """Give a command `--json` and our exit codes. A result with an `error` exits with 1."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object; all else goes to stderr.")
+    @functools.wraps(command)
+    def wrapper(as_json: bool, **options: Any) -> None:
+        logging.basicConfig(format="Warning: %(message)s")
+        code = 1
+        try:
+            with _stdout_to_stderr() if as_json else nullcontext():
+                result = command(**options)
+        except GaitkeeperError as error:
+            result, code = {"error": str(error)}, 2 if isinstance(error, BadInput) else 1
+        except KeyboardInterrupt:
+            result = {"error": "Interrupted."}
+        if as_json:
+            click.echo(json.dumps(result, allow_nan=False))
+        if "error" in result:
+            click.echo(f"Error: {printable(result['error'])}", err=True)
+            sys.exit(code)
+
+    return wrapper
+
+
+@contextmanager
+def _stdout_to_stderr() -> Iterator[None]:
+    """At the level of file descriptors, because the engines' C code prints too."""
+    sys.stdout.flush()
+    stdout = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        sys.stdout.flush()
+        if os.name == "posix":
+            import ctypes
+
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(stdout, 1)
+        os.close(stdout)
+
+
+def printable(text: str) -> str:
+    """Names from users' files must not reach the terminal as control codes."""
+    return "".join(char if char.isprintable() or char == "\n" else repr(char)[1:-1] for char in text)
+
+
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    console().print(printable(text), style=style, soft_wrap=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.table import Table
+
+    grid = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        grid.add_row(*(printable(str(cell)) for cell in row))
+    console().print(grid)
+
+
+@contextmanager
+def progress(title: str, total: float) -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal; elsewhere, a line every ten seconds. Call the result with the work done and a note."""
+    import time
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    screen = console(stderr=True)
+    note = TextColumn("{task.fields[note]}", markup=False)
+    columns = (TextColumn(title, markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), note)
+    with Progress(
+        *columns, console=screen, transient=True, disable=not screen.is_terminal, redirect_stdout=False
+    ) as bar:
+        task, last_line = bar.add_task(title, total=total, note=""), time.monotonic()
+
+        def update(done: float, note: str = "") -> None:
+            nonlocal last_line
+            bar.update(task, completed=done, note=note)
+            if not screen.is_terminal and time.monotonic() - last_line > 10:
+                last_line = time.monotonic()
+                screen.print(f"{title}: {done:.0f}/{total:.0f} {note}", soft_wrap=True)
+
+        yield update

@@ -1,0 +1,9 @@
+"""Fills in the HTML templates. Everything put into them is escaped."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+_TEMPLATES = Environment(loader=PackageLoader("gaitkeeper.report"), autoescape=True, undefined=StrictUndefined)
+
+
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)

@@ -1,0 +1,1 @@
+"""The control loop, its clock and its limits."""

@@ -1,0 +1,1 @@
+"""The one robot description that feeds the bus, both engines, the gaits and the pictures."""

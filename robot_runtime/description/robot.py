@@ -1,0 +1,76 @@
+"""A robot: a body with servos, legs and poses."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from firmware_bridge.backend import Servo
+from firmware_bridge.servos.motors import Motors
+from firmware_bridge.units import Floats
+from robot_runtime.description.body import Body
+from robot_runtime.description.identity import Identity
+from robot_runtime.description.robot_file import RobotFile
+
+
+@dataclass(frozen=True, eq=False)
+class Robot:
+    """Arrays follow the order of `joints`. `legs` lists each leg's joint numbers from hip to foot."""
+
+    settings: RobotFile
+    path: Path
+    body: Body
+    servos: tuple[Servo, ...]
+    legs: dict[str, tuple[int, ...]]
+    lower: Floats
+    upper: Floats
+    stand: Floats
+    rest: Floats
+
+    @property
+    def name(self) -> str:
+        return self.settings.name
+
+    @property
+    def joints(self) -> list[str]:
+        return [servo.joint for servo in self.servos]
+
+    @property
+    def period(self) -> float:
+        return 1 / self.settings.rate
+
+    @property
+    def mounted(self) -> bool:
+        return self.settings.mounted_at is not None
+
+    @cached_property
+    def cpg_pairs(self) -> list[tuple[int, int]]:
+        return [(self.joints.index(first), self.joints.index(second)) for first, second in self.body.neighbours]
+
+    @cached_property
+    def torque_cap(self) -> Floats:
+        return np.full(len(self.servos), self.settings.torque_cap)
+
+    @cached_property
+    def motors(self) -> Motors:
+        """The servos as they run: healthy, and under the torque cap."""
+        return Motors.of([servo.model for servo in self.servos]).powered(self.torque_cap)
+
+    @cached_property
+    def identity(self) -> Identity:
+        numbers = [self.lower, self.upper, self.stand, *vars(self.motors).values(), np.array([self.period])]
+        for link in self.body.links:
+            numbers += [link.origin, np.array([link.inertia.mass]), *(shape.size for shape in link.shapes)]
+        numbers += [hinge.axis for hinge in self.body.hinges]
+        # Rounded, so that the last digits of another machine's arithmetic do not count as a change.
+        rounded = np.round(np.concatenate([array.ravel() for array in numbers]) * 1e4 + 0.123).astype("<i8")
+        build = hashlib.sha256(rounded.tobytes()).hexdigest()[:12]
+        return Identity(name=self.name, joints=self.joints, legs=list(self.legs), build=build)
+
+    def ticks(self, seconds: float) -> int:
+        return max(1, round(seconds * self.settings.rate))
+
+    def __repr__(self) -> str:
+        return f"<Robot {self.name}: {len(self.servos)} joints, {len(self.legs)} legs>"

@@ -1,0 +1,1 @@
+"""Gait generators, and gaits: a generator with its parameters."""

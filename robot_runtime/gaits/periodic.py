@@ -1,0 +1,60 @@
+"""The periodic controller of Cully et al. (2015): six parameters for each three-joint leg."""
+
+import math
+from collections.abc import Iterator
+from itertools import count
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+from pydantic import Field
+
+from firmware_bridge.errors import BadInput
+from firmware_bridge.units import Floats
+from robot_runtime.gaits.generator import Generator
+from robot_runtime.storage.documents import Angle
+
+if TYPE_CHECKING:
+    from robot_runtime.description.robot import Robot
+
+SAMPLES = 100
+
+
+def _smoothed_square_waves() -> Floats:
+    """Row d is +1 for d samples and then -1, smoothed by a circular Gaussian."""
+    squares = np.where(np.arange(SAMPLES) < np.arange(SAMPLES + 1)[:, None], 1.0, -1.0)
+    shifts = np.arange(-10, 11)
+    weights = np.exp(-(shifts**2) / (2 * 3.0**2))
+    return np.average([np.roll(squares, shift, axis=1) for shift in shifts], axis=0, weights=weights)
+
+
+_WAVES = _smoothed_square_waves()
+
+
+def _sample(share: Floats | float) -> np.ndarray:
+    # The nudge keeps 0.35 * 100 from falling into sample 34.
+    return np.floor(np.asarray(share) * SAMPLES + 1e-4).astype(int)
+
+
+class Periodic(Generator):
+    """For each leg: amplitude, phase and duty of the hip's swing, then the same for its lift."""
+
+    kind: Literal["periodic"] = "periodic"
+    frequency: float = Field(default=1.0, gt=0, le=4)
+    swing: Angle = math.pi / 8
+    lift: Angle = math.pi / 4
+
+    def size(self, robot: "Robot") -> int:
+        if not robot.legs or any(len(joints) != 3 for joints in robot.legs.values()):
+            raise BadInput("The periodic generator needs legs of three joints: hip, lift and knee. Use `cpg` instead.")
+        return 6 * len(robot.legs)
+
+    def references(self, robot: "Robot", parameters: Floats) -> Iterator[Floats]:
+        hips, lifts, knees = np.array(list(robot.legs.values())).T
+        amplitude, phase, duty = (parameters[..., 0::3], _sample(parameters[..., 1::3]), _sample(parameters[..., 2::3]))
+        for tick in count(1):
+            signal = amplitude * _WAVES[duty, (_sample(tick * robot.period * self.frequency) + phase) % SAMPLES]
+            angles = np.zeros((*parameters.shape[:-1], len(robot.servos)))
+            angles[..., hips] = self.swing * signal[..., 0::2]
+            angles[..., lifts] = self.lift * signal[..., 1::2]
+            angles[..., knees] = -angles[..., lifts]  # keeps the shin vertical
+            yield robot.stand + angles

@@ -1,0 +1,1 @@
+"""Where the body is, from whatever source can tell."""

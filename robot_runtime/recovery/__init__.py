@@ -1,0 +1,1 @@
+"""Finding a gait that works after damage."""

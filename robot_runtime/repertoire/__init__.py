@@ -1,0 +1,1 @@
+"""Repertoires: many gaits, each the best found for one way of walking."""

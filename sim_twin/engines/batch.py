@@ -1,0 +1,170 @@
+"""The batch engine: MuJoCo, set up for thousands of trials."""
+
+import math
+from collections.abc import Iterable
+
+import mujoco
+import numpy as np
+from mujoco.rollout import rollout
+
+from firmware_bridge.units import Floats
+from robot_runtime.description.geometry import Shape, rotation_of
+from robot_runtime.description.robot import Robot
+from robot_runtime.pose.source import Pose
+from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, Rollouts, State, Touches
+from sim_twin.world import GRAVITY, World
+
+MAX_STEP = 1 / 48
+_PHYSICS = mujoco.mjtState.mjSTATE_FULLPHYSICS
+_XYZW, _WXYZ = [1, 2, 3, 0], [3, 0, 1, 2]
+
+
+class BatchEngine(Engine):
+    def __init__(self, robot: Robot, world: World | None = None, max_step: float = MAX_STEP) -> None:
+        self.step_seconds = robot.period / math.ceil(robot.period / max_step - 1e-9)
+        self._first = (0, 0) if robot.mounted else (7, 6)  # where the joints start in qpos and qvel
+        super().__init__(robot, world)
+
+    def step(self, setpoints: Floats) -> None:
+        for row in np.where(np.isnan(self._jams), setpoints, self._jams)[:, self._joints]:
+            self._data.ctrl[:] = row
+            mujoco.mj_step(self._model, self._data)
+
+    def rollouts(self, settling: Floats, walks: Floats) -> Rollouts:
+        mujoco.mj_resetData(self._model, self._data)
+        self._set_state(self._placed(self.robot.stand))
+        self.step(settling)
+        start, state = self.pose(), np.empty(mujoco.mj_stateSize(self._model, _PHYSICS))
+        mujoco.mj_getState(self._model, self._data, state, _PHYSICS)
+        controls = np.where(np.isnan(self._jams), walks, self._jams)[..., self._joints]
+        warmstart = self._data.qacc_warmstart.copy()
+        states, sensors = rollout(self._model, self._data, state, controls, initial_warmstart=warmstart)
+        # A state starts with the time, then qpos.
+        return Rollouts(start, Pose(states[..., 1:4], states[..., 4:8][..., _XYZW]), self._touches(sensors))
+
+    def pose(self) -> Pose:
+        if self.robot.mounted:
+            return Pose(self._model.body_pos[1].copy(), self._model.body_quat[1][_XYZW])
+        return Pose(self._data.qpos[:3].copy(), self._data.qpos[3:7][_XYZW])
+
+    def touches(self) -> Touches:
+        return self._touches(self._data.sensordata)
+
+    def close(self) -> None:
+        """MuJoCo's memory goes with this object."""
+
+    def _touches(self, sensors: Floats) -> Touches:
+        found, legs = sensors > 0, len(self._feet)
+        return Touches(found[..., :legs], np.asarray(found[..., legs:-1].any(axis=-1)), found[..., -1])
+
+    def _joint_state(self) -> tuple[Floats, Floats]:
+        return self._data.qpos[self._first[0] :], self._data.qvel[self._first[1] :]
+
+    def _state(self) -> State:
+        base = np.zeros(6) if self.robot.mounted else self._data.qvel[:6]
+        return State(self.pose(), base[:3], base[3:], *self._joint_state())
+
+    def _set_state(self, state: State) -> None:
+        if not self.robot.mounted:
+            self._data.qpos[:7] = *state.pose.position, *state.pose.orientation[_WXYZ]
+            self._data.qvel[:6] = *state.velocity, *state.spin
+        angles, speeds = self._joint_state()
+        angles[:], speeds[:] = state.angles, state.speeds
+
+    def _load(self, state: State) -> None:
+        self._model = self._spec(state.pose.position).compile()
+        self._data = mujoco.MjData(self._model)
+        self._set_state(state)
+        self._refit()
+
+    def _refit(self) -> None:
+        # A jam is a far stronger servo that knows only one goal.
+        jammed = ~np.isnan(self._jams)
+        jam = self.robot.motors.scaled(np.full(len(jammed), JAM_STRENGTH))
+        model, dofs = self._model, slice(self._first[1], None)
+
+        def either(when_jammed: Floats, otherwise: Floats) -> Floats:
+            return np.where(jammed, when_jammed, otherwise)[self._joints]
+
+        stiffness = either(jam.stiffness, self._motors.stiffness)
+        model.actuator_gainprm[:, 0], model.actuator_biasprm[:, 1] = stiffness, -stiffness
+        model.actuator_forcerange[:] = np.outer(either(jam.torque_limit, self._motors.torque_limit), (-1, 1))
+        model.dof_damping[dofs] = either(jam.damping, self._motors.damping)
+        model.dof_frictionloss[dofs] = self._motors.friction[self._joints]
+        inertia = self._motors.stepped_inertia(self.step_seconds)
+        model.dof_armature[dofs] = either(JAM_STRENGTH * self._healthy_inertia, inertia)
+
+    @property
+    def _healthy_inertia(self) -> Floats:
+        return self.robot.motors.stepped_inertia(self.step_seconds)
+
+    def _spec(self, position: Floats) -> mujoco.MjSpec:
+        spec = mujoco.MjSpec()
+        spec.compiler.degree = False
+        spec.option.timestep, spec.option.gravity = self.step_seconds, (0, 0, -GRAVITY)
+        spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
+        spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_EULERDAMP | mujoco.mjtDisableBit.mjDSBL_ISLAND
+        spec.default.geom.friction[0] = self.world.friction
+        spec.default.geom.solref = spec.default.joint.solref_limit = (2 * self.step_seconds, 1)
+        spec.worldbody.add_geom(name="ground", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), gap=GROUNDED)
+        self._add_links(spec, position)
+        for first, second in self._never_collide:
+            spec.add_exclude(bodyname1=str(first), bodyname2=str(second))
+        self._add_touch_sensors(spec)
+        return spec
+
+    def _add_links(self, spec: mujoco.MjSpec, position: Floats) -> None:
+        body = self.world.body
+        bodies = [spec.worldbody.add_body(name="0", pos=position)]
+        if not self.robot.mounted:
+            bodies[0].add_freejoint()
+        for joint, (link, hinge) in enumerate(zip(body.links[1:], body.hinges, strict=True)):
+            name = str(joint + 1)
+            bodies.append(bodies[body.parents[joint]].add_body(name=name, **_placement(link.origin)))
+            armature = self._healthy_inertia[self._joints[joint]]
+            bodies[-1].add_joint(name=name, axis=hinge.axis, range=self._stops[joint], armature=armature)
+            spec.add_actuator(
+                target=name,
+                trntype=mujoco.mjtTrn.mjTRN_JOINT,
+                biastype=mujoco.mjtBias.mjBIAS_AFFINE,
+                forcerange=(-1, 1),
+            )
+        for link, node in zip(body.links, bodies, strict=True):
+            node.explicitinertial, node.mass, node.ipos = True, link.inertia.mass, link.inertia.centre
+            node.fullinertia = link.inertia.tensor[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+            for shape in link.shapes:
+                if shape.collides:
+                    kind = getattr(mujoco.mjtGeom, f"mjGEOM_{shape.kind.upper()}")
+                    node.add_geom(type=kind, size=_half_sizes(shape), **_placement(shape.frame))
+
+    def _add_touch_sensors(self, spec: mujoco.MjSpec) -> None:
+        """One per foot, one per link of the trunk, and one for the robot against itself."""
+        objects = mujoco.mjtObj
+        matches = [
+            (
+                objects.mjOBJ_GEOM,
+                "ground",
+                *((objects.mjOBJ_GEOM, "ground") if link is None else (objects.mjOBJ_BODY, str(link))),
+            )
+            for link in (*self._feet, *self._trunk)
+        ]
+        for objtype, objname, reftype, refname in (*matches, (objects.mjOBJ_XBODY, "0", objects.mjOBJ_XBODY, "0")):
+            spec.add_sensor(
+                type=mujoco.mjtSensor.mjSENS_CONTACT,
+                objtype=objtype,
+                objname=objname,
+                reftype=reftype,
+                refname=refname,
+                intprm=(1, 0, 1),  # report the count of contacts, unsorted, in one slot
+            )
+
+
+def _placement(matrix: Floats) -> dict[str, Floats]:
+    return {"pos": matrix[:3, 3], "quat": rotation_of(matrix).as_quat(scalar_first=True)}
+
+
+def _half_sizes(shape: Shape) -> Iterable[float]:
+    radius, _, half_length = shape.size / 2
+    if shape.kind == "box":
+        return shape.size / 2
+    return radius, max(half_length - radius, 1e-6) if shape.kind == "capsule" else half_length, 0

@@ -1,0 +1,140 @@
+"""What both engines share: the robot's state, damage in mid-run, and rollouts."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from firmware_bridge.damage import Damage
+from firmware_bridge.servos.motors import Motors
+from firmware_bridge.simulated.mechanism import Mechanism
+from firmware_bridge.units import Flags, Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.pose.source import Pose
+from sim_twin.engines.overlaps import never_collide
+from sim_twin.world import World
+
+STOP_MARGIN = 0.2  # rad beyond a joint's range at which it meets a hard stop
+GROUNDED = 0.002  # metres; a foot that chatters this close to the ground is standing on it
+GLANCE = 0.02  # seconds between looks at the contacts, where looking is slow
+JAM_STRENGTH = 20.0  # how many times stronger than its servo a jam is
+
+
+@dataclass(frozen=True)
+class State:
+    """The base's pose and velocities, as its engine keeps them, and the attached joints' angles and speeds."""
+
+    pose: Pose
+    velocity: Floats
+    spin: Floats
+    angles: Floats
+    speeds: Floats
+
+
+@dataclass(frozen=True)
+class Touches:
+    """Whether each foot is on the ground, whether the trunk is, and whether the robot strikes itself."""
+
+    feet: Flags
+    body: Flags
+    itself: Flags
+
+
+@dataclass(frozen=True)
+class Rollouts:
+    """Many walks from one start. `poses` and `touches` have leading axes (walks, moments)."""
+
+    start: Pose
+    poses: Pose
+    touches: Touches
+
+
+class Engine(Mechanism):
+    """One robot in a physics engine. It is also that robot's pose source."""
+
+    def __init__(self, robot: Robot, world: World | None = None) -> None:
+        self.robot = robot
+        self._adopt(world or World(robot.body))
+        self._motors, self._jams = robot.motors, np.full(len(robot.servos), np.nan)
+        self.place(robot.stand)
+
+    def place(self, angles: Floats) -> None:
+        """Set the robot down at the origin, at rest. The world is built anew, so nothing carries over."""
+        self._load(self._placed(angles))
+
+    def fit(self, motors: Motors, jams: Floats) -> None:
+        self._motors, self._jams = motors, jams
+        self._refit()
+
+    def joint_state(self) -> tuple[Floats, Floats]:
+        state = np.zeros((2, len(self.attached)))
+        state[:, self._joints] = self._joint_state()
+        return state[0], state[1]
+
+    def reshape(self, damage: Damage, joints: Flags) -> None:
+        state, before = self._state(), self._joints
+        self._adopt(self.world.damaged(damage, [self.robot.joints[joint] for joint in np.flatnonzero(joints)]))
+        kept = self.attached[before]
+        self._load(replace(state, angles=state.angles[kept], speeds=state.speeds[kept]))
+
+    def _placed(self, angles: Floats) -> State:
+        angles = np.where(np.isnan(self._jams), angles, self._jams)[self._joints]
+        height = self.robot.settings.mounted_at
+        position = np.array([0, 0, self.world.body.clearance(angles) if height is None else height])
+        return State(Pose(position, np.array([0.0, 0, 0, 1])), np.zeros(3), np.zeros(3), angles, 0 * angles)
+
+    def _adopt(self, world: World) -> None:
+        self.world = world
+        names = {hinge.name for hinge in world.body.hinges}
+        self.attached = np.array([joint in names for joint in self.robot.joints])
+        self._joints = np.flatnonzero(self.attached)
+        self._stops = np.column_stack([self.robot.lower - STOP_MARGIN, self.robot.upper + STOP_MARGIN])[self._joints]
+        link_of = {int(joint): link for link, joint in enumerate(self._joints, 1)}
+        legs = [[link_of[joint] for joint in leg if joint in link_of] for leg in self.robot.legs.values()]
+        self._feet = [leg[-1] if leg else None for leg in legs]
+        self._trunk = sorted(set(range(len(world.body.links))).difference(*legs))
+        self._never_collide = never_collide(world.body, self.robot.stand[self._joints])
+
+    def rollouts(self, settling: Floats, walks: Floats) -> Rollouts:
+        """Set the robot down, let it settle, and play one row of `walks`; then the next.
+
+        Both arguments hold setpoints for every step: (steps, joints) and (walks, steps, joints).
+        """
+        starts, poses, touches = [], [], []
+        for setpoints in walks:
+            self.place(self.robot.stand)
+            self.step(settling)
+            starts.append(self.pose())
+            for chunk in np.array_split(setpoints, max(1, round(len(setpoints) * self.step_seconds / GLANCE))):
+                self.step(chunk)
+                poses.append(self.pose())
+                touches.append(self.touches())
+
+        def stacked(records: list[Any]) -> list[np.ndarray]:
+            fields = (np.array(values) for values in zip(*(vars(record).values() for record in records), strict=True))
+            return [values.reshape(len(walks), -1, *values.shape[1:]) for values in fields]
+
+        return Rollouts(starts[0], Pose(*stacked(poses)), Touches(*stacked(touches)))
+
+    @abstractmethod
+    def pose(self) -> Pose:
+        """The base's pose."""
+
+    @abstractmethod
+    def touches(self) -> Touches:
+        """What touches what, now."""
+
+    @abstractmethod
+    def _load(self, state: State) -> None:
+        """Build `self.world` from nothing, in this state, with the present motors."""
+
+    @abstractmethod
+    def _refit(self) -> None:
+        """Apply `self._motors` and `self._jams`."""
+
+    @abstractmethod
+    def _state(self) -> State: ...
+
+    @abstractmethod
+    def _joint_state(self) -> tuple[Floats, Floats]: ...

@@ -1,0 +1,157 @@
+"""The twin: PyBullet, standing in for the real robot."""
+
+import math
+import os
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+import numpy as np
+
+from firmware_bridge.errors import BadInput
+from firmware_bridge.units import Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.pose.source import Pose
+from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, State, Touches
+from sim_twin.engines.rotors import stable_step, with_rotors
+from sim_twin.engines.urdf import to_urdf
+from sim_twin.world import GRAVITY, World
+
+MAX_STEP = 1 / 160
+GUI_PACE = 0.7  # share of a tick spent animating it, so that the next one is not late
+
+
+@cache
+def _import_pybullet() -> ModuleType:
+    # PyBullet's C code prints its build date on import.
+    stderr = os.dup(2)
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        import pybullet
+    except ImportError:
+        raise BadInput("The twin needs PyBullet. Run `pip install pybullet`, or use --backend batch.") from None
+    finally:
+        os.dup2(stderr, 2)
+        os.close(stderr)
+    return pybullet
+
+
+class TwinEngine(Engine):
+    """Applies the servo law as a torque at every step, because PyBullet's own motor is rigid."""
+
+    def __init__(self, robot: Robot, world: World | None = None, gui: bool = False, max_step: float = MAX_STEP) -> None:
+        if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
+            raise BadInput("--gui needs a display, and DISPLAY is not set. Run without --gui.")
+        self._bullet = _import_pybullet()
+        self._id = self._bullet.connect(self._bullet.GUI if gui else self._bullet.DIRECT)
+        self._gui = gui
+        stable, self._base_padding = stable_step(robot)
+        self.step_seconds = robot.period / math.ceil(robot.period / min(max_step, stable) - 1e-9)
+        super().__init__(robot, world)
+
+    def step(self, setpoints: Floats) -> None:
+        bullet, client, robot, joints = self._bullet, self._id, self._robot, self._indices
+        motors, torque_mode = self._driven, self._bullet.TORQUE_CONTROL
+        started = time.monotonic()
+        for count, row in enumerate(setpoints[:, self._joints], 1):
+            angles, speeds = self._joint_state()
+            torques = motors.torque(row - angles, speeds).tolist()
+            bullet.setJointMotorControlArray(robot, joints, torque_mode, forces=torques, physicsClientId=client)
+            bullet.stepSimulation(client)
+            if self._gui:
+                time.sleep(max(0, started + count * self.step_seconds * GUI_PACE - time.monotonic()))
+        if self._gui:
+            *_, yaw, pitch, distance, _ = bullet.getDebugVisualizerCamera(client)
+            bullet.resetDebugVisualizerCamera(distance, yaw, pitch, self.pose().position, client)
+
+    def pose(self) -> Pose:
+        centre = self._bullet.getBasePositionAndOrientation(self._robot, self._id)
+        position, orientation = self._bullet.multiplyTransforms(*centre, *self._bullet.invertTransform(*self._centre))
+        return Pose(np.array(position), np.array(orientation))
+
+    def touches(self) -> Touches:
+        grounded, itself = set(), False
+        for point in self._bullet.getContactPoints(self._robot, physicsClientId=self._id):
+            other, link, distance, force = point[2], point[3] + 1, point[8], point[9]
+            if other == self._robot:
+                itself |= force > 0
+            elif force > 0 or distance < GROUNDED:
+                grounded.add(link)
+        feet = np.array([foot in grounded for foot in self._feet])
+        return Touches(feet, np.array(not grounded.isdisjoint(self._trunk)), np.array(itself))
+
+    def close(self) -> None:
+        if self._id >= 0:
+            self._bullet.disconnect(self._id)
+            self._id = -1
+
+    def _joint_state(self) -> tuple[Floats, Floats]:
+        states = self._bullet.getJointStates(self._robot, self._indices, self._id) or ()
+        return np.array([state[0] for state in states]), np.array([state[1] for state in states])
+
+    def _state(self) -> State:
+        velocity, spin = np.array(self._bullet.getBaseVelocity(self._robot, self._id))
+        return State(self.pose(), velocity, spin, *self._joint_state())
+
+    def _load(self, state: State) -> None:
+        bullet, here = self._bullet, {"physicsClientId": self._id}
+        bullet.resetSimulation(**here)
+        bullet.setGravity(0, 0, -GRAVITY, **here)
+        bullet.setPhysicsEngineParameter(fixedTimeStep=self.step_seconds, deterministicOverlappingPairs=1, **here)
+        ground = bullet.createMultiBody(0, bullet.createCollisionShape(bullet.GEOM_PLANE, **here), **here)
+        bullet.changeDynamics(ground, -1, lateralFriction=self.world.friction, **here)
+        self._load_robot()
+        centre = bullet.multiplyTransforms(state.pose.position, state.pose.orientation, *self._centre)
+        bullet.resetBasePositionAndOrientation(self._robot, *centre, **here)
+        bullet.resetBaseVelocity(self._robot, state.velocity, state.spin, **here)
+        for joint in self._indices:
+            bullet.resetJointState(self._robot, joint, state.angles[joint], state.speeds[joint], **here)
+        self._refit()
+        if self._gui:
+            bullet.configureDebugVisualizer(bullet.COV_ENABLE_GUI, 0, **here)
+            bullet.resetDebugVisualizerCamera(1.0, 30, -30, state.pose.position, **here)
+
+    def _load_robot(self) -> None:
+        bullet, here = self._bullet, {"physicsClientId": self._id}
+        # PyBullet's loader refuses tensors as lopsided as a rotor makes them, so links are
+        # loaded with a ballast, which is then taken off.
+        rotors = self.robot.motors.stepped_inertia(self.step_seconds)[self._joints]
+        ballast = float(rotors.max(initial=0))
+        body = with_rotors(self.world.body, rotors, np.array([self._base_padding, *[ballast] * len(rotors)]))
+        text = to_urdf("robot", body, self._stops, self.robot.motors[self._joints])
+        flags = bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_SELF_COLLISION | bullet.URDF_USE_IMPLICIT_CYLINDER
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "robot.urdf"
+            path.write_text(text, "utf-8")
+            self._robot = bullet.loadURDF(str(path), useFixedBase=self.robot.mounted, flags=flags, **here)
+        self._indices = list(range(len(self._joints)))
+        self._centre = bullet.getDynamicsInfo(self._robot, -1, **here)[3:5]
+        bullet.changeDynamics(self._robot, -1, lateralFriction=1, linearDamping=0, angularDamping=0, **here)
+        for link in self._indices:
+            moments = np.array(bullet.getDynamicsInfo(self._robot, link, **here)[2]) - ballast
+            bullet.changeDynamics(self._robot, link, lateralFriction=1, localInertiaDiagonal=moments, **here)
+        for first, second in self._never_collide:
+            bullet.setCollisionFilterPair(self._robot, self._robot, first - 1, second - 1, 0, **here)
+
+    def _refit(self) -> None:
+        bullet, here = self._bullet, {"physicsClientId": self._id}
+        free = np.isnan(self._jams)
+        self._driven = self._motors.scaled(free.astype(float))[self._joints]
+        healthy = self.robot.motors
+        for index, joint in enumerate(self._joints):
+            if free[joint]:
+                mode, settings = bullet.VELOCITY_CONTROL, {"force": self._motors.friction[joint]}
+            else:
+                mode, settings = (
+                    bullet.POSITION_CONTROL,
+                    {
+                        "targetPosition": self._jams[joint],
+                        "force": JAM_STRENGTH * healthy.torque_limit[joint],
+                        "maxVelocity": healthy.torque_limit[joint] / healthy.damping[joint],
+                    },
+                )
+            bullet.setJointMotorControl2(self._robot, index, mode, **settings, **here)

@@ -1,0 +1,123 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+import gaitkeeper as gk
+from gaitkeeper.cli import main
+
+
+def test_the_demo_tells_its_story_and_writes_a_self_contained_report(cli, tmp_path):
+    result = cli("demo", "--out", "story")
+    assert result["damaged_speed"] < 0.5 * result["intact_speed"] < result["recovered_speed"]
+    page = (tmp_path / result["report"]).read_text()
+    assert page.count("<canvas") == page.count('<img src="data:image/svg') == 3
+    assert not re.search(r"""(src|href)=["'](?!data:)""", page)
+    assert "--force" in cli("demo", "--out", "story", code=2)["error"]
+
+
+def test_robot_commands(cli):
+    assert {robot["name"] for robot in cli("robot", "list")["robots"]} >= {
+        "hexapod",
+        "spider",
+        "gecko",
+        "snake",
+        "baby_a",
+        "baby_b",
+        "arm",
+    }
+    cli("robot", "export", "spider", "--out", "mine.yaml")
+    shown = cli("robot", "show", "mine.yaml")
+    assert (len(shown["joints"]), shown["legs"], shown["cpg_pairs"]) == (8, ["leg0", "leg1", "leg2", "leg3"], 10)
+    assert [servo["id"] for servo in shown["servos"]] == list(range(1, 9))
+
+
+def test_a_recovered_gait_runs(cli):
+    recovered = cli("recover", "spider", "--damage", "remove:leg1", "--method", "ite", "--out", "limp.yaml")
+    again = cli("run", "spider", "--damage", "remove:leg1", "--gait", "limp.yaml", "--seconds", 8)
+    assert again["speed"] == pytest.approx(recovered["recovered_speed"], abs=0.03)
+    assert (again["ticks"], again["missed_ticks"]) == (64, 0)
+    assert {event["joint"] for event in again["events"] if event["kind"] == "servo_lost"} == {"leg1_hip", "leg1_knee"}
+
+
+def test_show_and_export_a_shipped_repertoire(cli, tmp_path):
+    shown = cli("repertoire", "show", "spider", "--out", "map.png")
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    cli("repertoire", "export", "spider", "--cell", shown["best_cell"], "--out", "best.yaml")
+    walked = cli("run", "spider", "--gait", "best.yaml", "--backend", "batch", "--seconds", 8)
+    assert walked["speed"] == pytest.approx(shown["best"], rel=0.05)
+
+
+@pytest.mark.parametrize("file", ["bodies/gecko7.yaml", "resibots/pexod.urdf"])
+def test_other_peoples_robots_go_from_file_to_report(cli, data, tmp_path, file):
+    assert (
+        cli("repertoire", "build", data / file, "--evaluations", 400, "--workers", 1, "--out", "map.npz")["cells"] > 10
+    )
+    result = cli(
+        "recover",
+        data / file,
+        "--repertoire",
+        "map.npz",
+        "--damage",
+        "remove:leg1",
+        "--max-trials",
+        3,
+        "--report",
+        "report.html",
+    )
+    assert 1 <= result["trials"] <= 3
+    assert f"Recovery of {Path(file).stem}" in (tmp_path / "report.html").read_text()
+
+
+def test_a_robots_name_stays_text_in_the_report(spider, tmp_path):
+    name = '<b>&"</script>$x^$'
+    (tmp_path / "robot.yaml").write_text(spider.path.read_text().replace("name: spider", f"name: '{name}'"))
+    robot = gk.load_robot(tmp_path / "robot.yaml")
+    repertoire = gk.build_repertoire(robot, 30, tmp_path / "map.npz", workers=1)
+    with gk.connect(robot, "batch") as rig:
+        gk.write_report(tmp_path / "report.html", gk.recover(rig, repertoire, repertoire.gait(0), max_trials=1))
+    page = (tmp_path / "report.html").read_text()
+    assert "<b>" not in page
+    assert "&lt;b&gt;&amp;&#34;" in page
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "cause"),
+    [
+        (["run", "hexapdo"], 2, "Did you mean 'hexapod'"),
+        (["run", "missing.yaml"], 2, "does not exist"),
+        (["recover", "gecko"], 2, "repertoire build"),
+        (["recover", "spider", "--backend", "mock"], 2, "how far the body goes"),
+        (["repertoire", "export", "spider", "--cell", 99999, "--out", "gait.yaml"], 2, "no cell 99999"),
+        (["run", "spider", "--backend", "mock", "--damage", "silence:leg0@1", "--on-fault", "stop"], 1, "leg0_hip"),
+    ],
+)
+def test_failures_have_a_cause_and_an_exit_code(cli, tmp_path, words, code, cause):
+    assert cause in cli(*words, code=code)["error"]
+    assert list(tmp_path.iterdir()) == []
+
+
+def commands(group):
+    for command in group.commands.values():
+        yield from commands(command) if isinstance(command, click.Group) else [command]
+
+
+def test_every_command_has_json_and_an_example():
+    for command in commands(main):
+        assert "Example: gaitkeeper" in command.help
+        assert any("--json" in option.opts for option in command.params)
+
+
+def test_help_loads_no_heavy_library():
+    code = "import sys, gaitkeeper.cli; print({'numpy', 'pybullet', 'mujoco', 'torch', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_readmes_python_example_runs(tmp_path):
+    example = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "README.md").read_text(), re.DOTALL)[1]
+    assert len(example.splitlines()) < 15
+    subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True)
+    assert "Recovered" in (tmp_path / "recovery.html").read_text()

@@ -1,0 +1,66 @@
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import gaitkeeper as gk
+from sim_twin.building.operators import paper
+from sim_twin.evaluation import evaluate
+from sim_twin.simulation import open_engine
+
+
+def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
+    build = ["repertoire", "build", "hexapod", "--evaluations", "3000", "--seed", "3", "--out"]
+    cli(*build, "one.npz", "--workers", 1)
+    process = subprocess.Popen([sys.executable, "-m", "gaitkeeper", *build, "two.npz", "--workers", "2"], cwd=tmp_path)
+    while not (tmp_path / "two.npz.checkpoint").exists():
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.kill()
+    process.wait()
+    assert not (tmp_path / "two.npz").exists()
+    assert "--resume" in cli(*build, "two.npz", code=2)["error"]
+    assert "seed was 3" in cli(*build, "two.npz", "--resume", "--seed", 4, code=2)["error"]
+    assert cli(*build, "two.npz", "--workers", 2, "--resume")["evaluations"] == 3000
+    assert (tmp_path / "one.npz").read_bytes() == (tmp_path / "two.npz").read_bytes()
+    assert not (tmp_path / "two.npz.checkpoint").exists()
+
+
+@pytest.mark.parametrize(("backend", "evaluations"), [("batch", 300), ("twin", 12)])
+def test_each_elite_is_sound_alone_in_its_cell_and_does_what_it_promises(spider, tmp_path, backend, evaluations):
+    gk.build_repertoire(spider, evaluations, tmp_path / "map.npz", backend=backend, workers=1)
+    built = gk.Repertoire.load(tmp_path / "map.npz")
+    again = evaluate(open_engine(backend, spider), built.header.generator, built.parameters, 8)
+    assert again.sound.all()
+    assert again.speed == pytest.approx(built.performance, abs=1e-6)
+    cells = np.floor(4 * built.descriptors + 0.5)
+    assert len(np.unique(cells, axis=0)) == len(built) > 5
+
+
+def test_the_papers_operator_redraws_one_parameter_in_twenty_from_21_values():
+    children = paper(np.full((1, 36), 0.123), np.ones(1), 2000, np.random.default_rng(0))
+    assert np.mean(children != 0.123) == pytest.approx(0.05, abs=0.003)
+    assert set(np.round(children[children != 0.123] * 20, 9)) == set(range(21))
+
+
+def test_a_finished_build_is_not_replaced_without_force(spider, tmp_path):
+    (tmp_path / "map.npz").write_text("precious")
+    for resume in (False, True):
+        with pytest.raises(gk.BadInput):
+            gk.build_repertoire(spider, 10, tmp_path / "map.npz", workers=1, resume=resume)
+    assert (tmp_path / "map.npz").read_text() == "precious"
+
+
+@pytest.mark.parametrize("name", ["hexapod", "spider"])
+def test_shipped_repertoires_are_small_and_match_todays_physics(robots, name):
+    robot = robots(name)
+    assert (robot.path.parent / robot.settings.repertoire).stat().st_size < 3_000_000
+    shipped = gk.load_repertoire(robot)
+    assert shipped.header.robot == robot.identity
+    cells = np.linspace(0, len(shipped) - 1, 40).astype(int)
+    again = evaluate(
+        open_engine("batch", robot), shipped.header.generator, shipped.parameters[cells], shipped.header.trial_seconds
+    )
+    assert np.median(np.abs(again.speed - shipped.performance[cells])) < 0.005

@@ -1,0 +1,114 @@
+import math
+
+import numpy as np
+import pytest
+
+import gaitkeeper as gk
+from sim_twin.evaluation import evaluate
+from sim_twin.simulation import open_engine
+
+pytestmark = pytest.mark.parametrize("engine", ["twin", "batch"])
+
+
+def walk(robot, engine, damage=(), seconds=5, **options):
+    with gk.connect(robot, engine, **options) as rig:
+        return rig.walk(gk.load_gait(robot), seconds, damage)
+
+
+def test_the_tripod_walks_at_the_speed_of_its_stride(hexapod, engine):
+    # Two strides a second, each the chord that a foot 0.145 m out sweeps through 45 degrees.
+    assert walk(hexapod, engine).speed == pytest.approx(2 * 2 * 0.145 * math.sin(math.pi / 8), rel=0.2)
+
+
+@pytest.mark.parametrize("name", ["spider", "gecko", "snake", "baby_a", "baby_b"])
+def test_every_built_in_walker_keeps_walking(robots, engine, name):
+    walked = walk(robots(name), engine, seconds=20)
+    assert walked.speed > 0.05
+    assert walked.events == []
+
+
+def test_a_gait_repeats_after_another_and_in_a_fresh_process(hexapod, engine, cli):
+    """Field report 19."""
+    tripod, other = np.array(gk.load_gait(hexapod).parameters), np.random.default_rng(0).random(36)
+    speeds = evaluate(
+        open_engine(engine, hexapod), hexapod.settings.generator, np.array([tripod, other, tripod]), 5
+    ).speed
+    assert speeds[0] == speeds[2] != speeds[1]
+    assert walk(hexapod, engine).speed == cli("run", "hexapod", "--backend", engine, "--seconds", 5)["speed"]
+
+
+@pytest.mark.parametrize("name", ["hexapod", "spider"])
+def test_bulk_evaluation_agrees_with_the_control_loop(robots, engine, name):
+    robot = robots(name)
+    gait = gk.load_gait(robot)
+    outcomes = evaluate(open_engine(engine, robot), gait.generator, np.array([gait.parameters]), 5)
+    assert outcomes.speed[0] == pytest.approx(walk(robot, engine).speed, rel=0.02)
+
+
+def test_the_tripod_keeps_each_foot_down_about_half_the_time(hexapod, engine):
+    gait = gk.load_gait(hexapod)
+    outcomes = evaluate(open_engine(engine, hexapod), gait.generator, np.array([gait.parameters, [0] * 36]), 5)
+    assert outcomes.sound.all()
+    assert outcomes.contact[0] == pytest.approx(0.5, abs=0.15)
+    assert outcomes.contact[1] == pytest.approx(1)
+
+
+def test_gaits_that_strike_leg_on_leg_are_unsound(hexapod, engine):
+    # Legs 0 and 1 swing towards each other, or side by side.
+    towards, together = ([1, 0, 0.5, 0, 0, 0, 1, phase, 0.5, 0, 0, 0] + [0] * 24 for phase in (0.5, 0))
+    robot = gk.load_robot("hexapod")
+    robot.lower[:], robot.upper[:] = -1.3, 1.3
+    wider = hexapod.settings.generator.model_copy(update={"swing": 1.2})
+    sound = evaluate(
+        open_engine(engine, robot), wider, np.array([towards, np.multiply(together, [0.3, 1, 1] * 12)]), 2
+    ).sound
+    assert sound.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_dragging_the_body_is_unsound_only_where_the_file_forbids_it(write_robot, engine, allowed):
+    robot = gk.load_robot(write_robot(axis="z", length=0.02, mounted_at=None, body_may_touch_ground=allowed))
+    still = np.array([[0, 0, 0, 0.5]])
+    assert evaluate(open_engine(engine, robot), robot.settings.generator, still, 1).sound[0] == allowed
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "remove:leg1", "shorten:leg1=0.5", "unpower:leg1", "lock:leg1_lift=-45deg", "offset:leg1_lift=-30deg",
+        "slip:leg1_lift=-30deg", "weaken:all=0.3", "silence:leg1", "noise:all=0.3", "payload:body=6",
+        "friction:ground=0.02",
+    ],
+)  # fmt: skip
+def test_each_damage_slows_the_tripod_from_the_start_or_in_mid_run(hexapod, engine, spec):
+    intact, late = walk(hexapod, engine, seconds=6), walk(hexapod, engine, [spec + "@2"], seconds=6)
+    assert walk(hexapod, engine, [spec], seconds=6).speed < 0.9 * intact.speed
+    assert np.array_equal(late.path[:17], intact.path[:17])
+    assert late.speed < 0.95 * intact.speed
+    assert np.linalg.norm(np.diff(late.path, axis=0), axis=1).max() < 0.12  # no jump as the body is rebuilt
+
+
+def test_a_harmless_rebuild_keeps_the_motion(hexapod, engine):
+    assert walk(hexapod, engine, ["payload:body=0@2.25"]).path == pytest.approx(walk(hexapod, engine).path, abs=0.03)
+
+
+def test_shortened_legs_lower_the_body_and_payload_adds_its_mass(hexapod, engine):
+    with gk.connect(hexapod, engine) as rig:
+        rig.damage("shorten:all=0.5")
+        rig.damage("payload:body=0.5")
+        body = rig.pose_source.world.body
+    assert body.clearance(hexapod.stand) == pytest.approx(0.145 / 2)
+    assert body.mass == pytest.approx(3.16 - 6 * 0.03 + 0.5)
+
+
+def test_a_robot_with_every_leg_removed_lies_still(hexapod, engine):
+    walked = walk(hexapod, engine, ["remove:all"], seconds=1)
+    assert walked.speed == pytest.approx(0, abs=0.001)
+    assert walked.tracking_rms is None
+
+
+def test_the_gap_is_a_repeatable_change(hexapod, engine):
+    nominal, first, again, second = (walk(hexapod, engine, gap=gap).speed for gap in (None, 1, 1, 2))
+    assert first == again
+    assert len({nominal, first, second}) == 3
+    assert first == pytest.approx(nominal, rel=0.25)
