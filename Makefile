@@ -8,7 +8,8 @@ demo: .venv/.runtime
 	$(BIN)/gaitkeeper demo
 
 test: .venv/.development lint
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto -m 'not realtime'
+	$(BIN)/pytest --numprocesses 4 -m realtime
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -18,4 +18,6 @@ def baseline(script, python=sys.executable):
     """The CPU seconds that a baseline script reports for one trial."""
     if not (BASELINES / script).exists():
         sys.exit(f"The baseline {BASELINES / script} is not there, so there is nothing to compare with.")
-    return json.loads(subprocess.run([python, BASELINES / script], capture_output=True, check=True).stdout)["cpu_seconds"]
+    return json.loads(subprocess.run([python, BASELINES / script], capture_output=True, check=True).stdout)[
+        "cpu_seconds"
+    ]

@@ -8,7 +8,9 @@ import numpy as np
 
 from firmware_bridge.damage import Damage
 from firmware_bridge.servos.models import ServoModel
-from firmware_bridge.units import Flags, Floats
+from firmware_bridge.units import Flags, Floats, Indices
+
+LOST_AFTER_TICKS = 3  # without an answer
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,18 @@ class Servo:
 
 @dataclass(frozen=True)
 class Reading:
-    """What the servos report, in rad, rad/s and N m. A servo that did not answer reads NaN."""
+    """What the servos report, in rad, rad/s, N m, V and °C. A servo that did not answer reads NaN.
+
+    `powered` and `faults`, which holds `Fault` bits, are as last known.
+    """
 
     position: Floats
     velocity: Floats
     torque: Floats
+    voltage: Floats
+    temperature: Floats
+    powered: Flags
+    faults: Indices
 
     @property
     def answered(self) -> Flags:
@@ -35,7 +44,7 @@ class Reading:
 
 
 class Backend(ABC):
-    """A set of servos. It opens with torque off."""
+    """A set of servos. Opening it turns no torque on."""
 
     servos: tuple[Servo, ...]
 
@@ -48,8 +57,11 @@ class Backend(ABC):
         """Send each joint to its goal at the speed that gets it there in `seconds`."""
 
     @abstractmethod
-    def power(self, share: Floats) -> None:
-        """Cap each servo at a share of its full drive. Zero releases it; coming on, it holds where it is."""
+    def power(self, share: Floats) -> Flags:
+        """Cap each servo at a share of its full drive. Zero releases it; coming on, it holds where it is.
+
+        Returns the servos that were not seen to obey.
+        """
 
     @abstractmethod
     def advance(self, seconds: float) -> None:

@@ -9,23 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from firmware_bridge.errors import BadInput, unknown
-from firmware_bridge.units import Flags, parse_angle
+from firmware_bridge.units import Flags, parse_angle, parse_number
 
 if TYPE_CHECKING:
     from firmware_bridge.backend import Servo
 
 
 def _number(low: float, high: float, meaning: str) -> Callable[[str], float]:
-    def parse(text: str) -> float:
-        try:
-            number = float(text)
-        except ValueError:
-            number = math.nan
-        if not low <= number <= high:
-            raise BadInput(f"{text!r} must be {meaning}, from {low:g} to {high:g}.")
-        return number
-
-    return parse
+    return lambda text: parse_number(text, low, high, meaning)
 
 
 class Kind(NamedTuple):
@@ -96,6 +87,10 @@ class Damage:
         parse_value = KINDS[self.kind].parse_value
         value = f"={math.degrees(self.value):g}deg" if parse_value is parse_angle else f"={self.value:g}"
         return f"{self.kind}:{self.target}{value if parse_value else ''}{f'@{self.at:g}' if self.at else ''}"
+
+
+def select_all(servos: Sequence["Servo"], targets: Sequence[str]) -> Flags:
+    return np.logical_or.reduce([np.zeros(len(servos), bool), *(select(servos, target) for target in targets)])
 
 
 def select(servos: Sequence["Servo"], target: str) -> Flags:

@@ -19,6 +19,7 @@ class RunFailed(GaitkeeperError):
 def unknown(what: str, name: str, choices: Iterable[str]) -> BadInput:
     """The error for a name that is not among `choices`."""
     names = list(choices)
-    close = get_close_matches(name, names, n=1)
+    longer = [choice for choice in names if name and choice.lower().startswith(name.lower())]
+    close = longer or get_close_matches(name, names, n=1)
     guess = f" Did you mean {close[0]!r}?" if close else ""
     return BadInput(f"There is no {what} {name!r}.{guess} Choose from: {', '.join(names)}.")

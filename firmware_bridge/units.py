@@ -1,4 +1,4 @@
-"""Array types and angles, in the SI units that every layer uses."""
+"""Array types, and numbers read from text, in the SI units that every layer uses."""
 
 import math
 
@@ -10,6 +10,16 @@ from firmware_bridge.errors import BadInput
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+
+
+def parse_number(text: str, low: float, high: float, meaning: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not low <= number <= high:
+        raise BadInput(f"{text!r} must be {meaning}, from {low:g} to {high:g}.")
+    return number
 
 
 def parse_angle(text: str) -> float:

@@ -1,52 +1,87 @@
 """Chooses a back end and puts a rig together."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from firmware_bridge.errors import BadInput, unknown
+from firmware_bridge.damage import select_all
+from firmware_bridge.errors import BadInput
 from firmware_bridge.simulated.mock import MockBackend
-from robot_runtime.control.clock import SimulatedClock, WallClock
-from robot_runtime.control.rig import Rig
+from gaitkeeper.profile import Profile
+from robot_runtime.control.clock import Clock, SimulatedClock, WallClock
+from robot_runtime.control.rig import Handling, Rig
 from robot_runtime.description.robot import Robot
 from robot_runtime.storage.files import check_writable
 from sim_twin.simulation import ENGINES, Simulation
 
-BACKENDS = (*ENGINES, "mock")
-
 
 def connect(
     robot: Robot,
-    backend: str = "twin",
+    backend: str | None = None,
     *,
+    profile: str | Path | None = None,
+    port: str | None = None,
+    calibration: str | Path | None = None,
+    pose: str | None = None,
+    absent: Sequence[str] = (),
+    on_fault: str | None = None,
+    put_back: Callable[[], None] | None = None,
     seed: int = 0,
     gap: int | None = None,
     realtime: bool = False,
     gui: bool = False,
-    on_fault: str = "continue",
     log: str | Path | None = None,
     force: bool = False,
 ) -> Rig:
-    """Open a robot with its torque off. Nothing moves until the rig is told to stand or walk."""
-    if backend not in BACKENDS:
-        raise unknown("back end", backend, BACKENDS)
-    if on_fault not in ("stop", "continue"):
-        raise unknown("answer to a fault", on_fault, ("stop", "continue"))
+    """Open a robot, by default in the twin. Nothing moves until the rig is told to stand or walk.
+
+    `put_back` is called when a real robot has fallen in a trial, and returns once it is on its feet.
+    """
+    settings = Profile.merge(
+        profile, backend=backend, port=port, calibration=calibration, pose=pose, absent=absent, on_fault=on_fault
+    )
+    backend = settings.backend or "twin"
     if gui and backend != "twin":
         raise BadInput("Only the twin has a window. Use --backend twin, or leave out --gui.")
     if gap is not None and backend not in ENGINES:
         raise BadInput("--gap changes a simulated body. Use it with the twin or batch back end.")
+    if select_all(robot.servos, settings.absent or ()).all():
+        raise BadInput("--absent names every joint, so nothing is left to drive.")
     if log:
         check_writable(Path(log), force)
 
-    clock, stop = WallClock() if realtime or gui else SimulatedClock(), on_fault == "stop"
-    if backend == "mock":
-        rig = Rig(robot, MockBackend(robot.servos, robot.stand, seed), clock, stop_on_fault=stop)
+    if backend == "dynamixel":
+        from gaitkeeper.hardware import hardware_rig
+
+        rig = hardware_rig(robot, settings, put_back)
     else:
-        simulation = Simulation.open(backend, robot, seed, gap, gui)
-        rig = Rig(robot, simulation.backend, clock, simulation.engine, simulation.put_back, stop)
+        clock = WallClock() if realtime or gui else SimulatedClock()
+        rig = _simulated_rig(robot, backend, settings, clock, seed, gap, gui)
     if log:
         from robot_runtime.logs.writer import LogWriter
 
-        writer = LogWriter(Path(log), robot, backend, force)
+        try:
+            writer = LogWriter(Path(log), robot, backend, force)
+        except BaseException:
+            rig.close()
+            raise
         rig.loop.listeners.append(writer)
         rig.cleanup.callback(writer.close)
+    return rig
+
+
+def _simulated_rig(
+    robot: Robot, backend: str, settings: Profile, clock: Clock, seed: int, gap: int | None, gui: bool
+) -> Rig:
+    if settings.port or settings.calibration or settings.pose:
+        raise BadInput("--port, --calibration and --pose are for real servos. Add --backend dynamixel, or drop them.")
+    simulation = None if backend == "mock" else Simulation.open(backend, robot, seed, gap, gui)
+    handling = Handling(
+        stop_on_fault=settings.on_fault == "stop",
+        absent=settings.absent or (),
+        put_back=simulation.put_back if simulation else None,
+    )
+    servos = simulation.backend if simulation else MockBackend(robot.servos, robot.stand, seed)
+    rig = Rig(robot, servos, clock, simulation.engine if simulation else None, handling)
+    for target in handling.absent:
+        rig.damage(f"remove:{target}")
     return rig

@@ -8,10 +8,10 @@ import numpy as np
 
 from firmware_bridge.servos.motors import setpoints
 from firmware_bridge.units import Flags, Floats
-from robot_runtime.control.limits import Limits
 from robot_runtime.control.rig import SETTLE_SECONDS
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.generator import Generator
+from robot_runtime.safety.limits import Limits
 from sim_twin.engines.engine import Engine
 from sim_twin.simulation import open_engine
 

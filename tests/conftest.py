@@ -5,14 +5,21 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import json
 import subprocess
 import sys
+import threading
+import time
+from concurrent.futures import Future
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 
 import pytest
 import yaml
 from hypothesis import settings
 
 import gaitkeeper as gk
+from gaitkeeper.emulation.operator import Operator
+from gaitkeeper.emulation.stage import Stage
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -69,9 +76,76 @@ def cli(tmp_path):
 
     def run(*words, code=0):
         command = [sys.executable, "-m", "gaitkeeper", *map(str, words), "--json"]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(
+            command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300
+        )
         assert "Traceback" not in done.stderr
         assert done.returncode == code, done.stderr
         return json.loads(done.stdout)
 
     return run
+
+
+@pytest.fixture
+def rods(write_robot):
+    """A robot of light rods on vertical axes, one per servo, so neither gravity nor momentum comes into it."""
+
+    def make(*models, **keys):
+        rod = {"joint": "pivot", "axis": "z", "length": 0.05, "mass": 0.02}
+        limbs = {f"rod{number}": {"at": [0, 0.2 * number, 0.1], "segments": [rod]} for number in range(len(models))}
+        joints = {f"rod{number}_pivot": {"servo": model} for number, model in enumerate(models)}
+        return gk.load_robot(write_robot(limbs=limbs, joints=joints, torque_cap=0.8, **keys))
+
+    return make
+
+
+class Bench:
+    """An emulator in a thread. `heard` lists each request."""
+
+    def __init__(self, robot, folder, **settings):
+        self.robot, self.folder, self.port = robot, folder, str(folder / "port")
+        self.stage = Stage(robot, folder / "port", **{"backend": "mock"} | settings)
+        self.servos, self.bus = self.stage.emulator.servos, self.stage.emulator.bus
+        self.heard, replies = [], self.bus._replies
+        self.bus._replies = lambda request, listeners: self.heard.append(request) or replies(request, listeners)
+        self._commands, self._running = SimpleQueue(), True
+        self._thread = threading.Thread(target=self.stage.emulator.serve, args=(lambda: self._running, self._attend))
+        self._thread.start()
+
+    def _attend(self):
+        self.stage.attend()
+        while not self._commands.empty():
+            words, done = self._commands.get()
+            done.set_result(Operator(self.stage)(words))
+
+    def operate(self, command):
+        self._commands.put((command.split(), done := Future()))
+        return done.result(10)
+
+    def registers(self, name):
+        time.sleep(0.03)  # for packets on their way
+        return [servo[name] for servo in self.servos]
+
+    def options(self, **changes):
+        self.stage.calibration().model_copy(update=changes).save(self.folder / "calibration.yaml", force=True)
+        return {"port": self.port, "calibration": self.folder / "calibration.yaml", "pose": self.stage.pose}
+
+    def connect(self, robot=None, **options):
+        return gk.connect(robot or self.robot, "dynamixel", **self.options() | options)
+
+    def close(self):
+        self._running = False
+        self._thread.join()
+        self.stage.close()
+
+
+@pytest.fixture
+def bench(tmp_path):
+    with ExitStack() as benches:
+
+        def start(robot, **settings):
+            started = Bench(robot, tmp_path, **settings)
+            benches.callback(started.close)
+            return started
+
+        yield start

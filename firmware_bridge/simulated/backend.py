@@ -8,14 +8,15 @@ from firmware_bridge.backend import Backend, Reading, Servo
 from firmware_bridge.damage import Damage
 from firmware_bridge.servos.motors import Motors, setpoints
 from firmware_bridge.simulated.mechanism import Mechanism
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Flags, Floats
 
 LOAD_NOISE = 0.02  # standard deviation, as a share of the stall torque
+ROOM_TEMPERATURE = 25.0
 SPEED_UNIT = 0.024  # rad/s, one count of an X-series speed register
 
 
 class SimulatedBackend(Backend):
-    """Reports only what servos could: quantised positions and speeds, and noisy loads."""
+    """Reports only what servos could: quantised positions and speeds, and noisy loads. They never warm up."""
 
     def __init__(
         self, servos: Sequence[Servo], mechanism: Mechanism, seed: int = 0, gains: Floats | float = 1.0
@@ -26,7 +27,8 @@ class SimulatedBackend(Backend):
         count = len(servos)
         self._nominal = Motors.of([servo.model for servo in servos]).scaled(np.ones(count), gains)
         self._tick_angle = np.array([servo.model.tick_angle for servo in servos])
-        self._share = np.zeros(count)
+        self._voltage = np.array([servo.model.voltage for servo in servos])
+        self._share, self._gains = np.zeros(count), np.ones(count)
         self._strength = np.ones(count)
         self._offset, self._slip, self._noise = np.zeros((3, count))
         self._jams = np.full(count, np.nan)
@@ -46,6 +48,10 @@ class SimulatedBackend(Backend):
             position=np.round(angle / self._tick_angle) * self._tick_angle + silence,
             velocity=np.round(speed / SPEED_UNIT) * SPEED_UNIT + silence,
             torque=torque + silence,
+            voltage=self._voltage + silence,
+            temperature=ROOM_TEMPERATURE + silence,
+            powered=self._share > 0,
+            faults=np.zeros(len(angle), int),
         )
 
     def write(self, goals: Floats, seconds: float) -> None:
@@ -56,13 +62,28 @@ class SimulatedBackend(Backend):
         self._goal = np.where(self._silent, self._goal, goals)
         self._duration, self._elapsed = max(seconds, 1e-9), 0.0
 
-    def power(self, share: Floats) -> None:
+    def power(self, share: Floats) -> Flags:
+        unconfirmed = self._silent & (share != self._share)
         share = np.where(self._silent, self._share, share)
         coming_on = (share > 0) & (self._share == 0)
         angle = self._encoders()[0]
         self._start = np.where(coming_on, angle, self._start)
         self._goal = np.where(coming_on, angle, self._goal)
         self._share = share
+        self._refit()
+        return unconfirmed
+
+    @property
+    def angles(self) -> Floats:
+        """The joints' true angles, for whoever handles the robot."""
+        return self._mechanism.joint_state()[0].copy()
+
+    def place(self, angles: Floats) -> None:
+        self._mechanism.place(angles)
+
+    def set_gains(self, gains: Floats) -> None:
+        """Each servo's P gain, as a multiple of the one in its table."""
+        self._gains = gains
         self._refit()
 
     def advance(self, seconds: float) -> None:
@@ -109,5 +130,5 @@ class SimulatedBackend(Backend):
     def _refit(self) -> None:
         share = np.where(self._dead, 0.0, self._share)
         self._driving = share > 0
-        self._as_believed = self._nominal.powered(share)
+        self._as_believed = self._nominal.scaled(np.ones(len(share)), self._gains).powered(share)
         self._mechanism.fit(self._as_believed.scaled(self._strength), self._jams + self._slip)

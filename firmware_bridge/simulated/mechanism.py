@@ -14,6 +14,10 @@ class Mechanism(ABC):
     attached: Flags
 
     @abstractmethod
+    def place(self, angles: Floats) -> None:
+        """Set the robot down at the origin in this pose, at rest."""
+
+    @abstractmethod
     def fit(self, motors: Motors, jams: Floats) -> None:
         """Use these motors from now on. A joint whose `jams` entry is not NaN is stuck at that angle."""
 

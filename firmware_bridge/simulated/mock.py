@@ -19,9 +19,11 @@ class FreeShafts(Mechanism):
     step_seconds = 0.005
 
     def __init__(self, angles: Floats) -> None:
-        self.angles = np.array(angles, float)
         self.attached = np.ones(len(angles), bool)
-        self._speeds = np.zeros(len(angles))
+        self.place(angles)
+
+    def place(self, angles: Floats) -> None:
+        self._angles, self._speeds = np.array(angles, float), np.zeros(len(angles))
 
     def fit(self, motors: Motors, jams: Floats) -> None:
         self._motors, self._jams = motors, jams
@@ -31,12 +33,12 @@ class FreeShafts(Mechanism):
         inertia = self._motors.stepped_inertia(step)
         friction = self._motors.friction * step / inertia
         for setpoint in setpoints:
-            speeds = self._speeds + step * self._motors.torque(setpoint - self.angles, self._speeds) / inertia
+            speeds = self._speeds + step * self._motors.torque(setpoint - self._angles, self._speeds) / inertia
             self._speeds = np.where(jammed, 0.0, speeds - np.clip(speeds, -friction, friction))
-            self.angles = np.where(jammed, self._jams, self.angles + step * self._speeds)
+            self._angles = np.where(jammed, self._jams, self._angles + step * self._speeds)
 
     def joint_state(self) -> tuple[Floats, Floats]:
-        return self.angles, self._speeds
+        return self._angles, self._speeds
 
     def reshape(self, damage: Damage, joints: Flags) -> None:
         self.attached = self.attached & ~joints

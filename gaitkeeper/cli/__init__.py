@@ -4,14 +4,19 @@ import os
 
 import click
 
+from gaitkeeper.cli.bench import bench, release
 from gaitkeeper.cli.demo import demo
+from gaitkeeper.cli.emulate import emulate, operate
 from gaitkeeper.cli.recover import recover
 from gaitkeeper.cli.repertoire import repertoire
 from gaitkeeper.cli.robot import robot
 from gaitkeeper.cli.run import run
 
 
-@click.group(commands=[demo, robot, run, repertoire, recover], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[demo, robot, run, repertoire, recover, bench, release, emulate, operate],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="gaitkeeper")
 def main() -> None:
     """Make a small Dynamixel robot learn to walk, and keep it walking when it breaks.

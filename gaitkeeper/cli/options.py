@@ -31,24 +31,29 @@ gait = click.option("--gait", "gait_path", type=FILE, help="A gait file. Default
 damage = click.option(
     "--damage", multiple=True, metavar="KIND:TARGET[=VALUE][@SECONDS]", help="Break something. May be repeated."
 )
+gap = click.option("--gap", type=click.IntRange(0), metavar="SEED", help="Shift simulated masses, friction and gains.")
+port = click.option("--port", metavar="PATH", help="The servos' serial port.")
+profile = click.option("--profile", type=FILE, help="A file with one physical robot's port, calibration and so on.")
+absent = click.option("--absent", multiple=True, metavar="LEG|JOINT", help="Go without these servos. May be repeated.")
+_RIG = [
+    click.option("--backend", type=click.Choice(["twin", "batch", "mock", "dynamixel"]), help="Default: twin."),
+    profile,
+    port,
+    click.option("--calibration", type=FILE, help="The real robot's calibration file."),
+    click.option("--pose", metavar="udp:[HOST:]PORT", help="Where to listen for the real robot's pose."),
+    absent,
+    click.option("--on-fault", type=click.Choice(["stop", "continue"]), help="Default: stop on real servos only."),
+    gap,
+    click.option("--realtime", is_flag=True, help="Keep to the wall clock in simulation."),
+    click.option("--gui", is_flag=True, help="Watch the twin in a window."),
+    click.option("--log", type=FILE, help="Write every tick to this MCAP file."),
+    seed,
+    force,
+]
 
 
 def rig(command: Command) -> Command:
     """The options of `gaitkeeper.connect`, under the same names."""
-    backends = click.Choice(["twin", "batch", "mock"])
-    for option in reversed(
-        [
-            click.option("--backend", type=backends, default="twin", show_default=True, help="What moves the joints."),
-            click.option("--gap", type=click.IntRange(0), metavar="SEED", help="Shift masses, friction and gains."),
-            click.option("--realtime", is_flag=True, help="Keep to the wall clock in simulation."),
-            click.option("--gui", is_flag=True, help="Watch the twin in a window."),
-            click.option(
-                "--on-fault", type=click.Choice(["stop", "continue"]), default="continue", help="After a fault."
-            ),
-            click.option("--log", type=FILE, help="Write every tick to this MCAP file."),
-            seed,
-            force,
-        ]
-    ):
+    for option in reversed(_RIG):
         command = option(command)
     return command

@@ -6,8 +6,8 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, nullcontext, suppress
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
@@ -27,38 +27,47 @@ def reports(command: Callable[..., Result]) -> Callable[..., None]:
     def wrapper(as_json: bool, **options: Any) -> None:
         logging.basicConfig(format="Warning: %(message)s")
         code = 1
-        try:
-            with _stdout_to_stderr() if as_json else nullcontext():
+        with _json_stream() if as_json else nullcontext() as stream:
+            click.get_current_context().obj = stream
+            try:
                 result = command(**options)
-        except GaitkeeperError as error:
-            result, code = {"error": str(error)}, 2 if isinstance(error, BadInput) else 1
-        except KeyboardInterrupt:
-            result = {"error": "Interrupted."}
-        if as_json:
-            click.echo(json.dumps(result, allow_nan=False))
+            except GaitkeeperError as error:
+                result, code = {"error": str(error)}, 2 if isinstance(error, BadInput) else 1
+            except (KeyboardInterrupt, click.Abort):
+                result = {"error": "Interrupted."}
+            announce(result)
         if "error" in result:
-            click.echo(f"Error: {printable(result['error'])}", err=True)
+            with suppress(OSError):  # the terminal may be what has gone
+                click.echo(f"Error: {printable(result['error'])}", err=True)
             sys.exit(code)
 
     return wrapper
 
 
-@contextmanager
-def _stdout_to_stderr() -> Iterator[None]:
-    """At the level of file descriptors, because the engines' C code prints too."""
-    sys.stdout.flush()
-    stdout = os.dup(1)
-    os.dup2(2, 1)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        if os.name == "posix":
-            import ctypes
+def announce(result: Result) -> None:
+    """Print the command's one JSON object. A command that serves until stopped does so as soon as it is ready."""
+    context = click.get_current_context()
+    stream, context.obj = context.obj, None
+    if stream:
+        print(json.dumps(result, allow_nan=False), file=stream, flush=True)
 
-            ctypes.CDLL(None).fflush(None)
-        os.dup2(stdout, 1)
-        os.close(stdout)
+
+@contextmanager
+def _json_stream() -> Iterator[TextIO]:
+    """The true stdout. All else goes to stderr, at the level of descriptors, because the engines' C code prints too."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "w") as stream:
+        os.dup2(2, 1)
+        yield stream
+
+
+def put_back_prompt() -> Callable[[], None] | None:
+    def ask() -> None:
+        click.confirm(
+            "The robot has fallen and is limp. Put it on its feet and stand clear. Go on?", True, True, err=True
+        )
+
+    return ask if sys.stdin.isatty() else None
 
 
 def printable(text: str) -> str:

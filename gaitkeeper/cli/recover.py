@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gaitkeeper.cli import options
-from gaitkeeper.cli.output import Result, reports, say
+from gaitkeeper.cli.output import Result, put_back_prompt, reports, say
 
 if TYPE_CHECKING:
     from robot_runtime.recovery.procedure import Trial
@@ -19,6 +19,7 @@ def trial_printer() -> Callable[["Trial"], None]:
 
     def print_trial(trial: "Trial") -> None:
         outcome = trial.walk.stopped_by.message if trial.walk.stopped_by else f"walked {trial.speed:6.3f} m/s"
+        outcome = f"void, because {trial.walk.void}" if trial.walk.void else outcome
         say(f"  trial {next(numbers):2}: cell {trial.cell:5}, expected {trial.expected:.3f}, {outcome}")
 
     return print_trial
@@ -65,7 +66,7 @@ def recover(
         gait = repertoire.gait(repertoire.best_cell)
     else:
         gait = gk.load_gait(robot, gait_path)
-    with gk.connect(robot, **connection) as rig:
+    with gk.connect(robot, put_back=put_back_prompt(), **connection) as rig:
         for spec in damage:
             rig.damage(spec)
         recovery = gk.recover(rig, repertoire, gait, method, max_trials, not no_stop, trial_printer())

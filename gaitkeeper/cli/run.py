@@ -9,6 +9,8 @@ import click
 from gaitkeeper.cli import options
 from gaitkeeper.cli.output import Result, progress, reports, say
 
+HALTS = ("fall", "bus_lost", "overheat", "battery_flat")
+
 
 @click.command()
 @options.robot
@@ -31,7 +33,7 @@ def run(robot_name: str, gait_path: Path | None, seconds: float, damage: tuple[s
         rig.loop.listeners.append(lambda tick: update(next(walked), "") if tick.phase == "walk" else None)
         walk = rig.walk(gait, seconds, damage)
 
-    result = walk.summary()
+    result = walk.summary() | {"unreleased": rig.unreleased}
     for event in walk.events:
         say(f"{event.t:7.2f} s  {event.message}", "yellow")
     pace = "" if walk.speed is None else f" at {walk.speed:.3f} m/s"
@@ -40,5 +42,7 @@ def run(robot_name: str, gait_path: Path | None, seconds: float, damage: tuple[s
     if walk.tracking_rms is not None:
         say(f"Tracking error: {walk.tracking_rms:.3f} rad RMS.")
     if walk.stopped_by:
-        result["error"] = f"The walk stopped because {walk.stopped_by.message}. To walk on, use --on-fault continue."
+        may_go_on = rig.handling.stop_on_fault and walk.stopped_by.kind not in HALTS
+        advice = " To walk on in such a case, use --on-fault continue." if may_go_on else ""
+        result["error"] = f"The walk stopped because {walk.stopped_by.message}.{advice}"
     return result

@@ -2,29 +2,38 @@
 
 from collections.abc import Callable
 
-from firmware_bridge.backend import Backend
-from firmware_bridge.units import Floats
+import numpy as np
+
+from firmware_bridge.backend import Backend, Reading
+from firmware_bridge.units import Flags, Floats
 from robot_runtime.control.clock import Clock
-from robot_runtime.control.health import Health
-from robot_runtime.control.limits import Limits
-from robot_runtime.control.records import Senses, Tick
+from robot_runtime.control.records import Event, Senses, Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import PoseSource
+from robot_runtime.safety.easing import Easing
+from robot_runtime.safety.health import Health
+from robot_runtime.safety.limits import Limits
 
 
 class ControlLoop:
-    def __init__(self, robot: Robot, backend: Backend, clock: Clock, pose_source: PoseSource | None) -> None:
-        self.limits = Limits(robot, robot.stand)
-        self.health = Health(robot)
+    """Torque is on from the first tick until `release`."""
+
+    def __init__(
+        self, robot: Robot, backend: Backend, clock: Clock, pose_source: PoseSource | None, absent: Flags
+    ) -> None:
+        self.limits, self.health, self.easing = Limits(robot, robot.stand), Health(robot, absent), Easing(robot)
         self.listeners: list[Callable[[Tick], None]] = []
-        self._backend, self._clock, self._pose_source = backend, clock, pose_source
+        self._robot, self._backend, self._clock, self._pose_source = robot, backend, clock, pose_source
         self._period = robot.period
         self._epoch = self._due = clock.now()
         self._senses: Senses | None = None
+        self._share = np.zeros(len(robot.servos))
+        self.powered = False
 
     def tick(self, reference: Floats, phase: str) -> Tick:
         """Read, limit, write, log."""
         senses = self.sense()
+        self._supply_power(senses.reading)
         goals = self.limits(reference)
         self._backend.write(goals, self._period)
         tick = Tick(senses, phase, reference, goals, self._schedule_next())
@@ -40,12 +49,33 @@ class ControlLoop:
             lateness, t = self._clock.now() - self._due, self._due - self._epoch
             pose = self._pose_source.pose() if self._pose_source else None
             reading = self._backend.read()
-            self._senses = Senses(t, lateness, reading, pose, self.health.check(t, reading, pose))
+            events = *self.health.check(t, reading, pose, self._share > 0), *self.easing.check(t, reading)
+            self._senses = Senses(t, lateness, reading, pose, events)
         return self._senses
 
+    @property
+    def halt(self) -> Event | None:
+        """Why the robot must not walk, whatever the user has chosen to do about faults."""
+        return self.health.halt or self.easing.halt
+
     def resume(self) -> None:
-        """Start ticking from now, after a pause in which no tick was owed."""
-        self._due, self._senses = max(self._due, self._clock.now()), None
+        """Carry on after a pause in which no tick was owed. What was read before the pause is not trusted."""
+        if self._clock.now() - self._due > self._period / 2:
+            self._due, self._senses = self._clock.now(), None
+
+    def release(self) -> Flags:
+        """Turn all torque off. Returns the servos that were not seen to obey."""
+        self._share, self.powered, self._senses = np.zeros_like(self._share), False, None
+        return self._backend.power(self._share)
+
+    def _supply_power(self, reading: Reading) -> None:
+        """Whenever a joint's torque comes on, at the start or after a reboot, it starts from where it is."""
+        share = np.where(self.health.benched, 0.0, self._robot.torque_cap)
+        starting = (share > 0) & reading.answered & ~reading.powered & (reading.faults == 0)
+        if starting.any() or (share != self._share).any():
+            self.limits.restart(starting, reading.position)
+            self._share, self.powered = share, True
+            self._backend.power(share)
 
     def _schedule_next(self) -> int:
         """Deadlines stay on one grid. Those already past are skipped, not rushed, and their count returned."""

@@ -17,12 +17,12 @@ class Walk:
     """`damage` is what had been applied on purpose by the end. It is for pictures; no method may read it."""
 
     gait: Gait
+    lead_in: list[Tick]
     ticks: list[Tick]
     end: Senses
     period: float
     damage: tuple[Damage, ...] = ()
     stopped_by: Event | None = None
-    while_standing: tuple[Event, ...] = ()
 
     @cached_property
     def senses(self) -> list[Senses]:
@@ -34,8 +34,10 @@ class Walk:
 
     @property
     def events(self) -> list[Event]:
-        """Timed from the start of the walk. Those found while standing up are at 0."""
-        events = [*self.while_standing, *(event for senses in self.senses for event in senses.events)]
+        """Timed from the start of the walk. Those of the lead-in, while standing up, are at 0."""
+        events = [
+            event for senses in (*(tick.senses for tick in self.lead_in), *self.senses) for event in senses.events
+        ]
         return [replace(event, t=round(max(0.0, event.t - self.senses[0].t), 6)) for event in events]
 
     @property
@@ -49,6 +51,14 @@ class Walk:
         """Metres per second along the starting heading, or None if that was not measured."""
         start, end = self.senses[0].pose, self.end.pose
         return float(end.travel_since(start)[0]) / self.seconds if start and end and self.ticks else None
+
+    @property
+    def void(self) -> str | None:
+        """Why this walk says nothing about its gait, if so: it was not tracked, or a servo failed on the way."""
+        if any(senses.pose is None for senses in self.senses):
+            return "tracking was lost"
+        events = (event for senses in self.senses[1:] for event in senses.events)
+        return next((event.message for event in events if event.fault and event.kind not in ("fall", "stall")), None)
 
     @property
     def tracking_rms(self) -> float | None:

@@ -37,6 +37,7 @@ class RobotFile(Section):
 
     rate: float = Field(default=8.0, ge=4, le=200)
     torque_cap: float = Field(default=0.8, ge=0.05, le=1)
+    min_voltage: float | None = Field(default=None, gt=0, le=30)
     trial_seconds: float = Field(default=8.0, ge=1, le=60)
     body_may_touch_ground: bool = True
     max_tilt: Angle = Field(default=math.radians(60), gt=0)

@@ -12,8 +12,7 @@ from firmware_bridge.units import Floats
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.generators import AnyGenerator
-from robot_runtime.storage.documents import Section, read_yaml, validate, write_yaml
-from robot_runtime.storage.files import check_format
+from robot_runtime.storage.documents import Section, read_document, write_yaml
 
 
 class Gait(Section):
@@ -27,10 +26,7 @@ class Gait(Section):
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        path = Path(path)
-        document = read_yaml(path)
-        check_format(path, document.get("format"), "gait", 1)
-        return validate(cls, document, path)
+        return read_document(cls, Path(path), "gait", 1)
 
     @classmethod
     def random(cls, robot: Robot, seed: int) -> Self:

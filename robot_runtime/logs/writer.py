@@ -1,7 +1,10 @@
 """Writes every tick and event as JSON messages in an MCAP file."""
 
 import json
+import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +31,10 @@ class TickMessage(BaseModel):
     position: list[float | None]
     velocity: list[float | None]
     torque: list[float | None]
+    voltage: list[float | None]
+    temperature: list[float | None]
+    powered: list[bool]
+    faults: list[int]
     base_position: list[float] | None
     base_orientation: list[float] | None
 
@@ -41,7 +48,7 @@ class EventMessage(BaseModel):
 
 
 class LogWriter:
-    """A listener for the control loop."""
+    """A listener for the control loop. If the disk fails, the log ends and the robot goes on."""
 
     def __init__(self, path: Path, robot: Robot, backend: str, force: bool = False) -> None:
         check_writable(path, force)
@@ -56,6 +63,7 @@ class LogWriter:
         self._writer.add_metadata("gaitkeeper", about)
         self._ticks, self._events = self._channel("/tick", TickMessage), self._channel("/event", EventMessage)
         self._epoch_ns = time.time_ns()
+        self._failed = False
 
     def __call__(self, tick: Tick) -> None:
         senses, pose = tick.senses, tick.senses.pose
@@ -76,8 +84,18 @@ class LogWriter:
             self._add(self._events, event.t, EventMessage(**vars(event)))
 
     def close(self) -> None:
-        with self._stream:
-            self._writer.finish()
+        with self._unless_failed(), self._stream:
+            if not self._failed:
+                self._writer.finish()
+
+    @contextmanager
+    def _unless_failed(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if not self._failed:
+                logging.getLogger(__name__).warning("The log %s is cut short: %s.", self._stream.name, error.strerror)
+            self._failed = True
 
     def _channel(self, topic: str, message: type[BaseModel]) -> int:
         schema = json.dumps(message.model_json_schema()).encode()
@@ -86,4 +104,6 @@ class LogWriter:
 
     def _add(self, channel: int, t: float, message: BaseModel) -> None:
         stamp = self._epoch_ns + round(t * 1e9)
-        self._writer.add_message(channel, stamp, message.model_dump_json().encode(), stamp)
+        if not self._failed:
+            with self._unless_failed():
+                self._writer.add_message(channel, stamp, message.model_dump_json().encode(), stamp)

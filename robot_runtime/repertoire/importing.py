@@ -70,7 +70,7 @@ def _read_table(path: Path) -> tuple[Floats, list[int]]:
         try:
             row = np.array([word.strip('"') for word in words], float)
         except ValueError as error:
-            if not rows and not words[0].lstrip("+-.")[:1].isdigit():
+            if not rows and sum(word.lstrip("+-.")[:1].isdigit() for word in words) <= len(words) / 2:
                 continue
             raise BadInput(f"{path}, line {number}: {error}. Correct or remove that line.") from None
         if not (np.abs(row) < 1e6).all() or (rows and len(row) != len(rows[0])):

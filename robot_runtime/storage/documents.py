@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import parse_angle
-from robot_runtime.storage.files import MEGABYTE, check_readable, write_text
+from robot_runtime.storage.files import MEGABYTE, check_format, check_readable, write_text
 
 MAX_BYTES = MEGABYTE
 MAX_VALUES = 100_000
@@ -88,6 +88,12 @@ def validate(schema: type[SectionT], document: Mapping[str, Any], path: Path) ->
         problems = [_describe(problem) for problem in error.errors()]
         more = f" ({len(problems) - 3} more problems follow.)" if len(problems) > 3 else ""
         raise BadInput(f"{path}: {' '.join(problems[:3])}{more}") from None
+
+
+def read_document(schema: type[SectionT], path: Path, kind: str, version: int) -> SectionT:
+    document = read_yaml(path)
+    check_format(path, document.get("format"), kind, version)
+    return validate(schema, document, path)
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -39,8 +39,11 @@ class BatchEngine(Engine):
         controls = np.where(np.isnan(self._jams), walks, self._jams)[..., self._joints]
         warmstart = self._data.qacc_warmstart.copy()
         states, sensors = rollout(self._model, self._data, state, controls, initial_warmstart=warmstart)
-        # A state starts with the time, then qpos.
-        return Rollouts(start, Pose(states[..., 1:4], states[..., 4:8][..., _XYZW]), self._touches(sensors))
+        if self.robot.mounted:
+            poses = Pose(*(np.tile(values, (*states.shape[:2], 1)) for values in (start.position, start.orientation)))
+        else:  # a state starts with the time, then qpos
+            poses = Pose(states[..., 1:4], states[..., 4:8][..., _XYZW])
+        return Rollouts(start, poses, self._touches(sensors))
 
     def pose(self) -> Pose:
         if self.robot.mounted:

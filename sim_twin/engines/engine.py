@@ -60,7 +60,7 @@ class Engine(Mechanism):
         self.place(robot.stand)
 
     def place(self, angles: Floats) -> None:
-        """Set the robot down at the origin, at rest. The world is built anew, so nothing carries over."""
+        """The world is built anew, so nothing carries over."""
         self._load(self._placed(angles))
 
     def fit(self, motors: Motors, jams: Floats) -> None:

@@ -1,5 +1,7 @@
 """What the runtime may rely on, from every back end."""
 
+import time
+
 import numpy as np
 import pytest
 
@@ -9,13 +11,27 @@ from gaitkeeper import Damage
 TICK = 0.125
 
 
-@pytest.fixture(params=["mock", "twin", "batch"])
-def backend(request, write_robot):
-    # Light rods that turn about vertical axes, so neither gravity nor momentum comes into it.
-    rod = {"joint": "pivot", "axis": "z", "length": 0.05, "mass": 0.02}
-    limbs = {f"rod{number}": {"at": [0, 0.2 * number, 0.1], "segments": [rod]} for number in range(8)}
-    with gk.connect(gk.load_robot(write_robot(limbs=limbs)), request.param).backend as opened:
-        yield opened
+@pytest.fixture(params=["mock", "twin", "batch", pytest.param("dynamixel", marks=pytest.mark.realtime)])
+def backend(request, rods, bench):
+    robot = rods(*["MX-28(2.0)"] * 8)
+    if request.param != "dynamixel":
+        with gk.connect(robot, request.param) as rig:
+            yield rig.backend
+        return
+    emulator = bench(robot)
+    with emulator.connect() as rig:
+        in_software = rig.backend.damage
+
+        def damage(spec):
+            """What software cannot do to a real robot, the emulator's operator does."""
+            if spec.kind not in ("silence", "slip"):
+                return in_software(spec)
+            with pytest.raises(gk.BadInput, match="Software cannot"):
+                in_software(spec)
+            return emulator.operate(f"damage {spec}")
+
+        rig.backend.damage, rig.backend.advance = damage, time.sleep
+        yield rig.backend
 
 
 def drive(backend, goal, ticks=3):
@@ -81,7 +97,7 @@ def test_a_silent_servo_reads_as_no_answer_never_as_zero(powered):
 )
 def test_damage_shows_on_the_encoder_as_it_should(powered, spec, position):
     powered.damage(Damage.parse(spec))
-    assert drive(powered, 0.1, ticks=4).position == pytest.approx([0.1] * 7 + [position], abs=0.015)
+    assert drive(powered, 0.1, ticks=8).position == pytest.approx([0.1] * 7 + [position], abs=0.015)
 
 
 def test_an_unpowered_servo_answers_but_does_not_follow(powered):

@@ -93,6 +93,10 @@ def test_a_robots_name_stays_text_in_the_report(spider, tmp_path):
         (["recover", "spider", "--backend", "mock"], 2, "how far the body goes"),
         (["repertoire", "export", "spider", "--cell", 99999, "--out", "gait.yaml"], 2, "no cell 99999"),
         (["run", "spider", "--backend", "mock", "--damage", "silence:leg0@1", "--on-fault", "stop"], 1, "leg0_hip"),
+        (["run", "spider", "--backend", "dynamixel", "--port", "port"], 2, "No calibration"),
+        (["run", "spider", "--port", "port"], 2, "--backend dynamixel"),
+        (["bench", "scan", "--port", "port"], 1, "does not exist"),
+        (["operate", ".", "status"], 1, "No emulator"),
     ],
 )
 def test_failures_have_a_cause_and_an_exit_code(cli, tmp_path, words, code, cause):

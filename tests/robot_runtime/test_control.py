@@ -10,7 +10,7 @@ from mcap.reader import make_reader
 import gaitkeeper as gk
 from firmware_bridge.simulated.mock import MockBackend
 from robot_runtime.control.clock import SimulatedClock
-from robot_runtime.control.limits import Limits
+from robot_runtime.safety.limits import Limits
 
 
 @given(arrays(float, (6, 8), elements=st.floats()))

@@ -49,7 +49,8 @@ def test_the_tripod_keeps_each_foot_down_about_half_the_time(hexapod, engine):
     gait = gk.load_gait(hexapod)
     outcomes = evaluate(open_engine(engine, hexapod), gait.generator, np.array([gait.parameters, [0] * 36]), 5)
     assert outcomes.sound.all()
-    assert outcomes.contact[0] == pytest.approx(0.5, abs=0.15)
+    assert outcomes.contact[0].mean() == pytest.approx(0.5, abs=0.06)
+    assert outcomes.contact[0] == pytest.approx(0.5, abs=0.2)  # the body pitches, which unloads the front feet
     assert outcomes.contact[1] == pytest.approx(1)
 
 
@@ -101,10 +102,10 @@ def test_shortened_legs_lower_the_body_and_payload_adds_its_mass(hexapod, engine
     assert body.mass == pytest.approx(3.16 - 6 * 0.03 + 0.5)
 
 
-def test_a_robot_with_every_leg_removed_lies_still(hexapod, engine):
+def test_a_robot_with_every_leg_removed_does_not_walk(hexapod, engine):
     walked = walk(hexapod, engine, ["remove:all"], seconds=1)
-    assert walked.speed == pytest.approx(0, abs=0.001)
-    assert walked.tracking_rms is None
+    assert walked.stopped_by.kind == "bus_lost"
+    assert (walked.speed, walked.tracking_rms) == (None, None)
 
 
 def test_the_gap_is_a_repeatable_change(hexapod, engine):

@@ -1,0 +1,113 @@
+"""A robot on the emulated bus: its body, its pose stream, and the files that a host needs to drive it."""
+
+import socket
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from firmware_bridge.damage import Damage
+from firmware_bridge.emulator.bus import Conditions
+from firmware_bridge.emulator.emulator import Emulator
+from firmware_bridge.emulator.servo import EmulatedServo
+from firmware_bridge.errors import BadInput
+from firmware_bridge.simulated.mock import MockBackend
+from gaitkeeper.profile import Profile
+from robot_runtime.description.calibration import Calibration, JointCalibration
+from robot_runtime.description.robot import Robot
+from robot_runtime.pose.udp import PoseMessage, udp_address
+from sim_twin.simulation import Simulation
+
+POSE_PERIOD = 0.015
+
+
+class Stage:
+    """Damage is timed from the first torque. A fallen robot is put back once it has been released."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        port: Path,
+        *,
+        backend: str = "twin",
+        baud: int = 1_000_000,
+        conditions: Conditions | None = None,
+        damage: Sequence[str] = (),
+        pose: str | None = None,
+        gap: int | None = None,
+        seed: int = 0,
+    ) -> None:
+        for model in {servo.model for servo in robot.servos}:
+            if baud not in (rates := sorted(model.control_table.baud_codes.values())):
+                raise BadInput(f"The {model.name} cannot run at {baud} baud. Choose from {rates}.")
+        self.robot, self.port, self.baud, self.tracking = robot, port, baud, True
+        simulation = None if backend == "mock" else Simulation.open(backend, robot, seed, gap)
+        self.engine = simulation.engine if simulation else None
+        self.shafts = simulation.backend if simulation else MockBackend(robot.servos, robot.stand, seed)
+        self.shafts.place(0 * robot.stand)
+        self._pending = sorted(map(Damage.parse, damage), key=lambda item: item.at)
+        for item in self._pending:
+            self.shafts.check_damage(item)
+        self._started: float | None = None
+        self._strike()
+        self.pose = (pose or f"udp:127.0.0.1:{_free_port()}") if self.engine else None
+        self._pose_address = udp_address(self.pose) if self.pose else None
+        self._sender, self._pose_sent = socket.socket(socket.AF_INET, socket.SOCK_DGRAM), 0.0
+        servos = [EmulatedServo(servo.model, servo.id, baud) for servo in robot.servos]
+        self.emulator = Emulator(self.shafts, servos, port, conditions, seed)
+
+    def calibration(self) -> Calibration:
+        joints = {
+            servo.joint: JointCalibration.model_validate(
+                {
+                    "id": servo.id,
+                    "model": servo.model.name,
+                    "protocol": emulated.protocol,
+                    "zero": zero,
+                    "direction": sign,
+                }
+            )
+            for servo, emulated, zero, sign in zip(
+                self.robot.servos,
+                self.emulator.servos,
+                self.emulator.zeros.tolist(),
+                self.emulator.directions.tolist(),
+                strict=True,
+            )
+        }
+        return Calibration(robot=self.robot.identity, baud=self.baud, checked=True, emulated=True, joints=joints)
+
+    def profile(self, calibration: Path) -> Profile:
+        return Profile(backend="dynamixel", port=str(self.port), calibration=calibration, pose=self.pose)
+
+    def attend(self) -> None:
+        """What goes on around the bus, between slices of its time."""
+        if self._started is None and self.emulator.any_torque:
+            self._started = time.monotonic()
+        self._strike()
+        if self.engine and self._pose_address and time.monotonic() - self._pose_sent > POSE_PERIOD:
+            pose, self._pose_sent = self.engine.pose(), time.monotonic()
+            if self.tracking:
+                message = PoseMessage(
+                    t=self._pose_sent, position=pose.position.tolist(), orientation=pose.orientation.tolist()
+                )
+                with suppress(OSError):
+                    self._sender.sendto(message.model_dump_json().encode(), self._pose_address)
+            if pose.tilts_past(self.robot.settings.max_tilt) and not self.emulator.any_torque:
+                self.emulator.hold(self.robot.stand)
+
+    def close(self) -> None:
+        self.emulator.terminal.unplug()
+        self._sender.close()
+        self.shafts.close()
+
+    def _strike(self) -> None:
+        elapsed = 0 if self._started is None else time.monotonic() - self._started
+        while self._pending and self._pending[0].at <= elapsed:
+            self.shafts.damage(self._pending.pop(0))
+
+
+def _free_port() -> int:
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

@@ -1,0 +1,89 @@
+"""Puts together a rig on real servos, with every precaution on."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib.util import find_spec
+
+import numpy as np
+
+from firmware_bridge.damage import select_all
+from firmware_bridge.dynamixel.backend import DynamixelBackend
+from firmware_bridge.dynamixel.port import is_pseudo_terminal
+from firmware_bridge.errors import BadInput, RunFailed
+from gaitkeeper.profile import Profile
+from robot_runtime.control.clock import WallClock
+from robot_runtime.control.rig import Handling, Rig
+from robot_runtime.description.calibration import Calibration
+from robot_runtime.description.robot import Robot
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.pose.udp import UdpPoses
+from sim_twin.evaluation import evaluate
+from sim_twin.simulation import open_engine
+
+UNCHECKED_SIZE = 0.25
+EMULATOR_PUT_BACK_SECONDS = 1.5
+_log = logging.getLogger(__name__)
+
+
+def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] | None) -> Rig:
+    if not settings.port:
+        raise BadInput("Real servos need --port, such as /dev/ttyUSB0, or a --profile that names one.")
+    if not settings.calibration:
+        raise BadInput(
+            "No calibration, no walking. Make one with `gaitkeeper bench zero`, and pass it as --calibration."
+        )
+    calibration = Calibration.load(settings.calibration, robot)
+    mountings = calibration.mountings(robot, select_all(robot.servos, settings.absent or ()))
+    with ExitStack() as opened:
+        backend = opened.enter_context(
+            DynamixelBackend(robot.servos, mountings, settings.port, calibration.baud, robot.period)
+        )
+        if calibration.emulated and not is_pseudo_terminal(settings.port):
+            raise BadInput(
+                f"{settings.calibration} is the emulator's. Calibrate this robot with `gaitkeeper bench zero`."
+            )
+        poses = UdpPoses(settings.pose) if settings.pose else None
+        if poses:
+            opened.callback(poses.close)
+            poses.wait_for_first()
+        handling = Handling(
+            real=True,
+            stop_on_fault=settings.on_fault != "continue",
+            absent=settings.absent or (),
+            size=1.0 if calibration.checked else UNCHECKED_SIZE,
+            put_back=_wait_for_emulator if calibration.emulated else put_back or _nobody_to_ask,
+            rehearse=_rehearsal(robot) if find_spec("mujoco") else None,
+        )
+        rig = Rig(robot, backend, WallClock(), poses, handling)
+        rig.cleanup.push(opened.pop_all())
+    if not calibration.checked:
+        _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. See docs/hardware.md.")
+    if backend.unguarded:
+        _log.warning(
+            "No bus watchdog in %s: if this program dies, they finish their last move and hold.",
+            ", ".join(backend.unguarded),
+        )
+    return rig
+
+
+def _rehearsal(robot: Robot) -> Callable[[Gait], None]:
+    engine = open_engine("batch", robot)
+
+    def rehearse(gait: Gait) -> None:
+        if not evaluate(engine, gait.generator, np.array([gait.parameters]), robot.settings.trial_seconds).sound[0]:
+            raise RunFailed(
+                "In simulation this gait falls, drags the body or strikes the robot itself, so it was not started."
+                " Watch it with --backend twin --gui, and choose another."
+            )
+
+    return rehearse
+
+
+def _wait_for_emulator() -> None:
+    time.sleep(EMULATOR_PUT_BACK_SECONDS)
+
+
+def _nobody_to_ask() -> None:
+    raise RunFailed("The robot has fallen, and nobody is there to put it back. Run this from a terminal.")

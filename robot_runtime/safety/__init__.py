@@ -1,0 +1,1 @@
+"""What keeps a robot from hurting itself, on every back end."""
