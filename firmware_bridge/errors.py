@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from importlib.util import find_spec
 
 
 class GaitkeeperError(Exception):
@@ -14,6 +15,15 @@ class BadInput(GaitkeeperError, ValueError):
 
 class RunFailed(GaitkeeperError):
     """The input was fine, but the robot or the search could not do the job."""
+
+
+class UnsafeGait(RunFailed):
+    """A gait failed its rehearsal, so the robot did not walk it."""
+
+
+def require_extra(module: str, extra: str, what: str) -> None:
+    if not find_spec(module):
+        raise BadInput(f"{what} needs {module}. In Gaitkeeper's folder, run: pip install '.[{extra}]'")
 
 
 def unknown(what: str, name: str, choices: Iterable[str]) -> BadInput:

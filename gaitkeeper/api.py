@@ -2,15 +2,17 @@
 
 from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput, GaitkeeperError, RunFailed
-from gaitkeeper.catalogue import built_in_robots, load_gait, load_repertoire, load_robot
+from gaitkeeper.catalogue import built_in_robots, load_gait, load_repertoire, load_robot, load_steps
 from gaitkeeper.connection import connect
+from gaitkeeper.learning import learn
+from gaitkeeper.recovery import goto, recover
 from gaitkeeper.report.recovery import write_report
 from robot_runtime.control.rig import Rig
 from robot_runtime.control.walk import Walk
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.recovery.ite import IntelligentTrialAndError
-from robot_runtime.recovery.procedure import Recovery, recover
+from robot_runtime.recovery.procedure import Recovery
 from robot_runtime.repertoire.importing import import_repertoire
 from robot_runtime.repertoire.repertoire import Repertoire
 from sim_twin.building.build import build_repertoire
@@ -30,10 +32,13 @@ __all__ = [
     "build_repertoire",
     "built_in_robots",
     "connect",
+    "goto",
     "import_repertoire",
+    "learn",
     "load_gait",
     "load_repertoire",
     "load_robot",
+    "load_steps",
     "recover",
     "write_report",
 ]

@@ -11,7 +11,8 @@ from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.repertoire.repertoire import Repertoire
 
-_ROBOTS = Path(str(files("gaitkeeper.configs"))) / "robots"
+CONFIGS = Path(str(files("gaitkeeper.configs")))
+_ROBOTS = CONFIGS / "robots"
 _log = logging.getLogger(__name__)
 
 
@@ -47,6 +48,20 @@ def load_repertoire(robot: Robot, path: str | Path | None = None) -> Repertoire:
     repertoire.require_fit(robot, str(path))
     _note_changes(repertoire.header.robot, robot, path)
     return repertoire
+
+
+def load_steps(robot: Robot, path: str | Path | None = None) -> Repertoire:
+    """The (x, y) repertoire in `path`, else the robot's own."""
+    if path is None and robot.settings.steps is None:
+        raise BadInput(
+            f"{robot.name} has no steps of its own. Make them with"
+            " `gaitkeeper repertoire build ROBOT --descriptor xy --evaluations 20000 --out steps.npz`,"
+            " and pass that file."
+        )
+    if path is None or _is_built_in(path):
+        owner = robot if path is None else load_robot(path)
+        path = owner.path.parent / owner.settings.steps if owner.settings.steps else path
+    return load_repertoire(robot, path)
 
 
 def repertoire_path(name: str | Path) -> Path:

@@ -1,15 +1,18 @@
 """Chooses a back end and puts a rig together."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from firmware_bridge.damage import select_all
 from firmware_bridge.errors import BadInput
 from firmware_bridge.simulated.mock import MockBackend
-from gaitkeeper.profile import Profile
+from gaitkeeper.profile import Profile, state_folder
 from robot_runtime.control.clock import Clock, SimulatedClock, WallClock
 from robot_runtime.control.rig import Handling, Rig
 from robot_runtime.description.robot import Robot
+from robot_runtime.imc.modes import check_mode
+from robot_runtime.imc.store import Models
 from robot_runtime.storage.files import check_writable
 from sim_twin.simulation import ENGINES, Simulation
 
@@ -25,6 +28,8 @@ def connect(
     absent: Sequence[str] = (),
     on_fault: str | None = None,
     put_back: Callable[[], None] | None = None,
+    imc: str | None = None,
+    state: str | Path | None = None,
     seed: int = 0,
     gap: int | None = None,
     realtime: bool = False,
@@ -35,6 +40,7 @@ def connect(
     """Open a robot, by default in the twin. Nothing moves until the rig is told to stand or walk.
 
     `put_back` is called when a real robot has fallen in a trial, and returns once it is on its feet.
+    Learned models are kept under `state`. A real robot has a default one; a simulated robot starts afresh.
     """
     settings = Profile.merge(
         profile, backend=backend, port=port, calibration=calibration, pose=pose, absent=absent, on_fault=on_fault
@@ -48,6 +54,8 @@ def connect(
         raise BadInput("--absent names every joint, so nothing is left to drive.")
     if log:
         check_writable(Path(log), force)
+    if imc:
+        check_mode(imc)
 
     if backend == "dynamixel":
         from gaitkeeper.hardware import hardware_rig
@@ -56,6 +64,8 @@ def connect(
     else:
         clock = WallClock() if realtime or gui else SimulatedClock()
         rig = _simulated_rig(robot, backend, settings, clock, seed, gap, gui)
+    rig.handling = replace(rig.handling, imc=imc)
+    rig.models = Models(robot, state_folder(robot, settings, state) if state or rig.handling.real else None, seed)
     if log:
         from robot_runtime.logs.writer import LogWriter
 
@@ -81,7 +91,7 @@ def _simulated_rig(
         put_back=simulation.put_back if simulation else None,
     )
     servos = simulation.backend if simulation else MockBackend(robot.servos, robot.stand, seed)
-    rig = Rig(robot, servos, clock, simulation.engine if simulation else None, handling)
+    rig = Rig(robot, servos, clock, simulation, handling)
     for target in handling.absent:
         rig.damage(f"remove:{target}")
     return rig

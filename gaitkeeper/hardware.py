@@ -4,23 +4,24 @@ import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from importlib.util import find_spec
+from functools import partial
 
 import numpy as np
 
-from firmware_bridge.damage import select_all
+from firmware_bridge.damage import Damage, select_all
 from firmware_bridge.dynamixel.backend import DynamixelBackend
 from firmware_bridge.dynamixel.port import is_pseudo_terminal
-from firmware_bridge.errors import BadInput, RunFailed
+from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait
+from firmware_bridge.units import Flags
 from gaitkeeper.profile import Profile
+from gaitkeeper.recovery import imagination_for
 from robot_runtime.control.clock import WallClock
 from robot_runtime.control.rig import Handling, Rig
 from robot_runtime.description.calibration import Calibration
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.pose.udp import UdpPoses
-from sim_twin.evaluation import evaluate
-from sim_twin.simulation import open_engine
+from robot_runtime.repertoire.outcomes import Imagination
 
 UNCHECKED_SIZE = 0.25
 EMULATOR_PUT_BACK_SECONDS = 1.5
@@ -54,7 +55,7 @@ def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] |
             absent=settings.absent or (),
             size=1.0 if calibration.checked else UNCHECKED_SIZE,
             put_back=_wait_for_emulator if calibration.emulated else put_back or _nobody_to_ask,
-            rehearse=_rehearsal(robot) if find_spec("mujoco") else None,
+            rehearse=partial(_rehearse, imagination, robot) if (imagination := imagination_for(robot)) else None,
         )
         rig = Rig(robot, backend, WallClock(), poses, handling)
         rig.cleanup.push(opened.pop_all())
@@ -68,17 +69,19 @@ def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] |
     return rig
 
 
-def _rehearsal(robot: Robot) -> Callable[[Gait], None]:
-    engine = open_engine("batch", robot)
-
-    def rehearse(gait: Gait) -> None:
-        if not evaluate(engine, gait.generator, np.array([gait.parameters]), robot.settings.trial_seconds).sound[0]:
-            raise RunFailed(
-                "In simulation this gait falls, drags the body or strikes the robot itself, so it was not started."
-                " Watch it with --backend twin --gui, and choose another."
-            )
-
-    return rehearse
+def _rehearse(imagination: Imagination, robot: Robot, gait: Gait, missing: Flags) -> None:
+    """A gait may be sound on the robot as described, or on the damaged one that it was found for."""
+    supposed = tuple(
+        damage
+        for damage in map(Damage.parse, gait.suits or ())
+        if damage.kind != "remove" or missing[damage.joints(robot.servos)].all()
+    )
+    walks = gait.generator, np.array([gait.parameters]), robot.trial_seconds
+    if not any(imagination.evaluate(*walks, situation).sound[0] for situation in {(), supposed}):
+        raise UnsafeGait(
+            "In simulation this gait falls, drags the body or strikes the robot itself, so it was not started."
+            " Watch it with --backend twin --gui, and choose another."
+        )
 
 
 def _wait_for_emulator() -> None:

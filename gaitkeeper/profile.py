@@ -1,8 +1,14 @@
 """How to reach one robot: the settings that a `--profile` file or options give."""
 
+import hashlib
+import re
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from platformdirs import user_state_dir
+
+from robot_runtime.description.calibration import Calibration
+from robot_runtime.description.robot import Robot
 from robot_runtime.storage.documents import Section, read_document, validate
 
 
@@ -25,3 +31,11 @@ class Profile(Section):
             # Rehearsing a real robot's profile in simulation must not touch its port.
             saved |= dict.fromkeys(("port", "calibration", "pose"))
         return validate(cls, saved | {key: value for key, value in options.items() if value}, Path(path or "options"))
+
+
+def state_folder(robot: Robot, profile: Profile, root: Path | str | None = None) -> Path:
+    """Where what is learned about one robot, on one back end and with one calibration, is kept."""
+    calibration = Calibration.load(profile.calibration, robot).model_dump_json() if profile.calibration else ""
+    digest = hashlib.sha256((robot.identity.model_dump_json() + calibration).encode()).hexdigest()[:8]
+    name = re.sub(r"[^A-Za-z0-9_]+", "_", robot.name)
+    return Path(root or user_state_dir("gaitkeeper")) / f"{name}-{profile.backend or 'twin'}-{digest}"

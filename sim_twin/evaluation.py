@@ -1,68 +1,65 @@
 """Open-loop gaits evaluated in bulk: the loop's own stages, run ahead of the physics."""
 
-from dataclasses import dataclass, field
 from itertools import islice
-from uuid import uuid4
 
 import numpy as np
 
-from firmware_bridge.servos.motors import setpoints
+from firmware_bridge.servos.motors import ramps
 from firmware_bridge.units import Flags, Floats
 from robot_runtime.control.rig import SETTLE_SECONDS
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.generator import Generator
+from robot_runtime.pose.source import Pose
+from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.safety.limits import Limits
-from sim_twin.engines.engine import Engine
-from sim_twin.simulation import open_engine
+from sim_twin.engines.engine import Engine, Rollouts, Touches
 
-_open_engines: dict[str, Engine] = {}
-
-
-@dataclass(frozen=True)
-class Outcomes:
-    """One row per gait. `contact` is the share of the trial that each foot spent on the ground."""
-
-    speed: Floats
-    contact: Floats
-    sound: Flags
-
-    @classmethod
-    def join(cls, parts: list["Outcomes"]) -> "Outcomes":
-        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+MAX_CHUNK = 50  # gaits at a time, which bounds the memory
 
 
-def evaluate(engine: Engine, generator: Generator, parameters: Floats, seconds: float) -> Outcomes:
-    """Walk each row of `parameters`. A gait is sound unless it falls, drags the body or strikes itself."""
-    robot = engine.robot
-    stand = np.tile(robot.stand, (len(parameters), 1))
-    references = islice(generator.references(robot, parameters), robot.ticks(seconds))
-    goals = np.stack([stand, *map(Limits(robot, stand), references)], axis=1)
+def open_loop_goals(robot: Robot, generator: Generator, parameters: Floats, ticks: int) -> Floats:
+    """Shaped (ticks, gaits, joints)."""
+    limits = Limits(robot, np.tile(robot.stand, (len(parameters), 1)))
+    return np.stack([limits(reference) for reference in islice(generator.references(robot, parameters), ticks)])
 
-    steps = round(robot.period / engine.step_seconds)
-    walks = setpoints(goals[:, :-1, None], goals[:, 1:, None], np.arange(steps)[:, None] / steps)
-    settling = np.tile(robot.stand, (robot.ticks(SETTLE_SECONDS) * steps, 1))
-    result = engine.rollouts(settling, walks.reshape(len(parameters), -1, len(robot.servos)))
 
-    unsound = result.touches.itself | result.poses.tilts_past(robot.settings.max_tilt)
+def is_sound(robot: Robot, poses: Pose, touches: Touches) -> Flags:
+    """A walk is sound unless the robot falls, strikes itself, or drags a body that it must not."""
+    unsound = touches.itself | poses.tilts_past(robot.settings.max_tilt)
     if not robot.settings.body_may_touch_ground:
-        unsound |= result.touches.body
-    speed = result.poses[:, -1].travel_since(result.start)[:, 0] / (robot.ticks(seconds) * robot.period)
-    return Outcomes(speed, result.touches.feet.mean(axis=1), ~unsound.any(axis=1) & np.isfinite(speed))
+        unsound |= touches.body
+    return np.asarray(~unsound.any(axis=1))
 
 
-@dataclass(frozen=True)
-class Evaluator:
-    """`evaluate` as a job that can be sent to a worker, which keeps its engine between jobs."""
+def play(engine: Engine, goals: Floats, offsets: Floats | float = 0.0) -> Rollouts:
+    """Stand, then follow goals shaped (ticks, gaits, joints)."""
+    robot = engine.robot
+    steps = round(robot.period / engine.step_seconds)
+    goals = np.concatenate([np.broadcast_to(robot.stand, goals[:1].shape), goals]) + offsets
+    settling = np.tile(goals[0, 0], (robot.ticks(SETTLE_SECONDS) * steps, 1))
+    return engine.rollouts(settling, ramps(goals, steps).swapaxes(0, 1))
 
-    robot: Robot
-    engine: str
-    generator: Generator
-    seconds: float
-    token: str = field(default_factory=lambda: uuid4().hex)
 
-    def __call__(self, parameters: Floats) -> Outcomes:
-        if self.token not in _open_engines:
-            while _open_engines:
-                _open_engines.popitem()[1].close()
-            _open_engines[self.token] = open_engine(self.engine, self.robot)
-        return evaluate(_open_engines[self.token], self.generator, parameters, self.seconds)
+def evaluate(
+    engine: Engine, generator: Generator, parameters: Floats, seconds: float, offsets: Floats | float = 0.0
+) -> Outcomes:
+    """Walk each row of `parameters`."""
+    goals = open_loop_goals(engine.robot, generator, parameters, engine.robot.ticks(seconds))
+    chunks = (goals[:, first : first + MAX_CHUNK] for first in range(0, len(parameters), MAX_CHUNK))
+    return Outcomes.join([_measure(engine, chunk + offsets, play(engine, chunk, offsets)) for chunk in chunks])
+
+
+def _measure(engine: Engine, goals: Floats, result: Rollouts) -> Outcomes:
+    robot, last = engine.robot, result.poses[:, -1]
+    place = robot.tip_pose(result.angles[:, -1]).position[:, :2] if robot.mounted else last.travel_since(result.start)
+    headings = np.unwrap(result.poses[:, :: -engine.moments_per_tick].heading)
+    torque = engine.motors.torque(goals.swapaxes(0, 1) - result.angles, result.speeds) * engine.attached
+    stall = [servo.model.stall_torque for servo in robot.servos]
+    return Outcomes(
+        end=np.nan_to_num(place @ np.array([1, 1j])),
+        turn=headings[:, 0] - headings[:, -1] + np.angle(np.exp(1j * (headings[:, -1] - result.start.heading))),
+        contact=result.touches.feet.mean(axis=1),
+        load=(np.sqrt(np.mean(torque**2, axis=1)) / stall).max(axis=1),
+        upright=result.poses.tilts_past(robot.settings.max_tilt).sum(axis=1) == 0,
+        sound=is_sound(robot, result.poses, result.touches) & np.isfinite(place).all(axis=1),
+    )

@@ -1,59 +1,80 @@
-"""Runs jobs on other cores."""
+"""Runs jobs on other cores, or on a Dask cluster."""
 
-import os
-import signal
-import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import Self, TypeVar
+from contextlib import ExitStack
+from typing import Any, Self, TypeVar
 
-from firmware_bridge.errors import BadInput, RunFailed
+from firmware_bridge.errors import BadInput, RunFailed, require_extra
+from robot_runtime.control.thinker import process_pool
 
 MAX_WORKERS = 256
+PATIENCE = 20.0  # seconds to wait for a scheduler, and then for its first worker
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
 class Workers:
-    """A pool of processes, one per core by default. One worker is this process itself."""
+    """Local processes, one per core by default, or the workers of `cluster`. One local worker is this process."""
 
-    def __init__(self, count: int | None = None) -> None:
-        import loky
+    def __init__(self, count: int | None = None, cluster: str | None = None) -> None:
+        self._opened = ExitStack()
+        self._pool: Any = None
+        self._client: Any = None
+        self._count, self._counted = 1, -float("inf")
+        if cluster and count:
+            raise BadInput("--workers counts local processes, and a cluster has its own. Give only one of the two.")
+        if cluster:
+            self._connect(cluster)
+        else:
+            self._start(count)
 
-        self.count = loky.cpu_count() if count is None else count
-        if not 1 <= self.count <= MAX_WORKERS:
-            raise BadInput(f"The number of workers must be from 1 to {MAX_WORKERS}, not {count}.")
-        self._pool = None
-        if self.count > 1:
-            one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-            self._pool = loky.ProcessPoolExecutor(
-                self.count, initializer=_follow, initargs=(os.getpid(),), env=one_thread
-            )
-
-    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-        """Results in the order of the jobs."""
-        from loky import BrokenProcessPool
-
+    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job], together: bool = False) -> Iterator[Result]:
+        """Results in the order of the jobs. Fetching them `together` costs a cluster less."""
         try:
-            yield from self._pool.map(function, jobs) if self._pool else map(function, jobs)
-        except BrokenProcessPool:
-            raise RunFailed("A worker died, perhaps for lack of memory. Continue with --resume.") from None
+            if self._client:
+                futures = self._client.map(function, list(jobs), pure=False)
+                yield from self._client.gather(futures) if together else (future.result() for future in futures)
+            else:
+                yield from self._pool.map(function, jobs) if self._pool else map(function, jobs)
+        except self._failures:
+            raise RunFailed("The workers were lost, perhaps for lack of memory. Continue with --resume.") from None
+
+    @property
+    def count(self) -> int:
+        """How many jobs can run at once. A cluster may grow and shrink."""
+        if self._client and time.monotonic() - self._counted > 5:
+            self._count, self._counted = max(1, len(self._client.nthreads())), time.monotonic()
+        return self._count
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(kill_workers=True)
+        self._opened.close()
 
+    def _start(self, count: int | None) -> None:
+        import loky
 
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it was killed outright."""
+        self._count = loky.cpu_count() if count is None else count
+        self._failures: tuple[type[BaseException], ...] = (loky.BrokenProcessPool,)
+        if not 1 <= self._count <= MAX_WORKERS:
+            raise BadInput(f"The number of workers must be from 1 to {MAX_WORKERS}, not {count}.")
+        if self._count > 1:
+            self._pool = process_pool(self._count)
+            self._opened.callback(self._pool.shutdown, kill_workers=True)
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+    def _connect(self, address: str) -> None:
+        require_extra("distributed", "cluster", "--cluster")
+        from concurrent.futures import CancelledError
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+        import distributed
+
+        self._failures = (distributed.KilledWorker, CancelledError, OSError)
+        try:
+            self._client = self._opened.enter_context(distributed.Client(address, PATIENCE, set_as_default=False))
+            self._client.wait_for_workers(1, PATIENCE)
+        except (OSError, ValueError, RuntimeError):
+            self._opened.close()
+            raise RunFailed(f"No Dask scheduler with workers answers at {address}. See docs/research.md.") from None

@@ -8,6 +8,7 @@ from firmware_bridge.damage import Damage
 from firmware_bridge.units import Floats
 from robot_runtime.description.body import Body, Link
 from robot_runtime.description.geometry import Inertia, Shape
+from robot_runtime.description.robot import Robot
 
 GRAVITY = 9.81
 GAP = 0.2
@@ -36,14 +37,15 @@ class World:
                     links = _shortened(links, outermost.name, damage.value)
         return replace(self, body=Body(tuple(links)))
 
-    def with_gap(self, rng: np.random.Generator) -> "World":
-        """With masses and friction off by up to a fifth, as a real robot's are."""
-        links = [replace(link, inertia=link.inertia.times(float(gap_factors(rng)))) for link in self.body.links]
-        return World(Body(tuple(links)), self.friction * float(gap_factors(rng)))
 
-
-def gap_factors(rng: np.random.Generator, shape: tuple[int, ...] = ()) -> Floats:
-    return rng.uniform(1 - GAP, 1 + GAP, shape)
+def with_gap(robot: Robot, seed: int | None, size: float = GAP) -> tuple[World, Floats]:
+    """The robot's world and its servos' gains. With a seed, they and its masses are off, as a real robot's are."""
+    if seed is None:
+        return World(robot.body), np.ones(len(robot.servos))
+    factors = np.random.default_rng(seed).uniform(1 - size, 1 + size, 2 * len(robot.body.links))
+    masses, (friction,), gains = np.split(factors, [len(robot.body.links), len(robot.body.links) + 1])
+    links = (replace(link, inertia=link.inertia.times(f)) for link, f in zip(robot.body.links, masses, strict=True))
+    return World(Body(tuple(links)), float(friction)), gains
 
 
 def _without(links: list[Link], gone: set[str]) -> list[Link]:

@@ -19,4 +19,7 @@ limbs:
       - {<<: *segment, joint: 6}
       - {<<: *segment, joint: 7}
 
-generator: {kind: cpg, frequency: [0.1, 0.3], amplitude: 20deg}
+follow: arm_7
+generator: posture
+trial_seconds: 3
+repertoire: ../repertoires/arm.npz

@@ -26,3 +26,4 @@ trial_seconds: 5
 body_may_touch_ground: false
 gait: ../gaits/hexapod.yaml
 repertoire: ../repertoires/hexapod.npz
+steps: ../repertoires/hexapod_xy.npz

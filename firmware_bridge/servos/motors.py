@@ -41,6 +41,10 @@ class Motors:
             friction=np.zeros_like(stall),
         )
 
+    @property
+    def top_speed(self) -> Floats:
+        return self.torque_limit / self.damping
+
     def torque(self, error: Floats, speed: Floats | float) -> Floats:
         drive = np.minimum(np.maximum(self.stiffness * error, -self.torque_limit), self.torque_limit)
         return drive - self.damping * speed
@@ -76,6 +80,12 @@ class Motors:
 
     def __getitem__(self, joints: Indices) -> "Motors":
         return Motors(**{name: values[joints] for name, values in vars(self).items()})
+
+
+def ramps(goals: Floats, steps: int) -> Floats:
+    """Setpoints for each step of each tick, from goals with a leading axis of ticks, the first being the start."""
+    progress = (np.arange(steps) / steps).reshape(-1, *[1] * (goals.ndim - 1))
+    return setpoints(goals[:-1, None], goals[1:, None], progress).reshape(-1, *goals.shape[1:])
 
 
 def setpoints(start: Floats, goal: Floats, progress: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from firmware_bridge.backend import Backend, Reading, Servo
 from firmware_bridge.damage import Damage
-from firmware_bridge.servos.motors import Motors, setpoints
+from firmware_bridge.servos.motors import Motors, ramps, setpoints
 from firmware_bridge.simulated.mechanism import Mechanism
 from firmware_bridge.units import Flags, Floats
 
@@ -42,7 +42,7 @@ class SimulatedBackend(Backend):
         angle, speed = self._encoders()
         # A servo infers load from its own drive, so it cannot see that its motor has weakened.
         torque = self._as_believed.torque(self._setpoints(self._elapsed) - angle, speed) * self._driving
-        torque += self._rng.normal(0, LOAD_NOISE, len(torque)) * self._nominal.torque_limit * self._driving
+        torque += self._rng.normal(0, LOAD_NOISE, torque.shape) * self._nominal.torque_limit * self._driving
         silence = np.where(self._silent | ~self._mechanism.attached, np.nan, 0.0)
         return Reading(
             position=np.round(angle / self._tick_angle) * self._tick_angle + silence,
@@ -51,16 +51,18 @@ class SimulatedBackend(Backend):
             voltage=self._voltage + silence,
             temperature=ROOM_TEMPERATURE + silence,
             powered=self._share > 0,
-            faults=np.zeros(len(angle), int),
+            faults=np.zeros(len(self.servos), int),
         )
 
     def write(self, goals: Floats, seconds: float) -> None:
-        goals = goals + self._offset
-        if self._noise.any():
-            goals = goals + self._rng.normal(0, 1, len(goals)) * self._noise
-        self._start = self._setpoints(self._elapsed)
-        self._goal = np.where(self._silent, self._goal, goals)
+        self._start, self._goal = self._setpoints(self._elapsed), self._as_heard(goals)
         self._duration, self._elapsed = max(seconds, 1e-9), 0.0
+
+    def play(self, goals: Floats, period: float) -> None:
+        """`write` and `advance` for each row of goals, in one go."""
+        heard = np.concatenate([self._setpoints(self._elapsed)[None], self._as_heard(goals)])
+        self._mechanism.step(ramps(heard, round(period / self._mechanism.step_seconds)) + self._slip)
+        self._start = self._goal = heard[-1]
 
     def power(self, share: Floats) -> Flags:
         unconfirmed = self._silent & (share != self._share)
@@ -78,8 +80,19 @@ class SimulatedBackend(Backend):
         """The joints' true angles, for whoever handles the robot."""
         return self._mechanism.joint_state()[0].copy()
 
+    @property
+    def offsets(self) -> Floats:
+        """What damage adds to each goal."""
+        return self._offset + self._slip
+
     def place(self, angles: Floats) -> None:
         self._mechanism.place(angles)
+
+    def restart(self, angles: Floats, seed: Sequence[int]) -> None:
+        """Place the robot, holding that pose, with nothing left of earlier walks but its damage."""
+        self.place(angles)
+        self._rng = np.random.default_rng(seed)
+        self._start = self._goal = self._encoders()[0]
 
     def set_gains(self, gains: Floats) -> None:
         """Each servo's P gain, as a multiple of the one in its table."""
@@ -91,7 +104,7 @@ class SimulatedBackend(Backend):
         count = int((self._unstepped + seconds) / step + 1e-6)
         self._unstepped += seconds - count * step
         if count:
-            times = self._elapsed + step * np.arange(count)[:, None]
+            times = self._elapsed + step * np.arange(count).reshape(-1, *[1] * self._goal.ndim)
             self._mechanism.step(self._setpoints(times) + self._slip)
             self._elapsed += count * step
 
@@ -119,6 +132,10 @@ class SimulatedBackend(Backend):
 
     def close(self) -> None:
         self._mechanism.close()
+
+    def _as_heard(self, goals: Floats) -> Floats:
+        noise = self._rng.normal(0, 1, goals.shape) * self._noise if self._noise.any() else 0
+        return np.where(self._silent, self._goal, goals + self._offset + noise)
 
     def _encoders(self) -> tuple[Floats, Floats]:
         angle, speed = self._mechanism.joint_state()

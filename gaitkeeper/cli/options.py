@@ -35,6 +35,14 @@ gap = click.option("--gap", type=click.IntRange(0), metavar="SEED", help="Shift 
 port = click.option("--port", metavar="PATH", help="The servos' serial port.")
 profile = click.option("--profile", type=FILE, help="A file with one physical robot's port, calibration and so on.")
 absent = click.option("--absent", multiple=True, metavar="LEG|JOINT", help="Go without these servos. May be repeated.")
+imc = click.option(
+    "--imc",
+    type=click.Choice(["adaptive", "off", "reservoir", "vanilla"]),
+    help="Default: the mode that the gait was found with, or else adaptive.",
+)
+resume = click.option("--resume", is_flag=True, help="Continue interrupted work, or extend finished work.")
+workers = click.option("--workers", type=click.IntRange(1), help="Processes. Default: one per core.")
+cluster = click.option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's workers instead.")
 _RIG = [
     click.option("--backend", type=click.Choice(["twin", "batch", "mock", "dynamixel"]), help="Default: twin."),
     profile,
@@ -43,6 +51,7 @@ _RIG = [
     click.option("--pose", metavar="udp:[HOST:]PORT", help="Where to listen for the real robot's pose."),
     absent,
     click.option("--on-fault", type=click.Choice(["stop", "continue"]), help="Default: stop on real servos only."),
+    click.option("--state", type=FILE, help="Keep learned models in this folder. Real robots have a default one."),
     gap,
     click.option("--realtime", is_flag=True, help="Keep to the wall clock in simulation."),
     click.option("--gui", is_flag=True, help="Watch the twin in a window."),

@@ -27,12 +27,15 @@ def repertoire() -> None:
 @options.robot
 @click.option("--evaluations", type=click.IntRange(1), required=True, help="How many gaits to simulate in all.")
 @click.option("--out", type=options.FILE, required=True, help="The .npz file to write.")
-@click.option("--descriptor", type=click.Choice(["contact"]), default="contact", expose_value=False, help="Map's axes.")
+@click.option(
+    "--descriptor", type=click.Choice(["contact", "xy"]), help="The map's axes. Default: contact, or xy for an arm."
+)
 @click.option("--operator", type=click.Choice(["default", "paper"]), default="default", help="How gaits are varied.")
 @click.option("--backend", type=click.Choice(["batch", "twin"]), default="batch", show_default=True, help="The engine.")
-@click.option("--workers", type=click.IntRange(1), help="Processes. Default: one per core.")
+@options.workers
+@options.cluster
 @click.option("--generation-size", type=click.IntRange(1, 1_000_000), default=200, help="Gaits per generation.")
-@click.option("--resume", is_flag=True, help="Continue an interrupted build, or extend a finished one.")
+@options.resume
 @options.seed
 @options.force
 @reports
@@ -49,7 +52,7 @@ def build(robot_name: str, evaluations: int, out: Path, **settings: Any) -> Resu
     with progress("Evaluations", evaluations) as update:
 
         def show_progress(done: int, so_far: "Repertoire") -> None:
-            update(done, f"{len(so_far)} cells, best {so_far.performance.max(initial=0):.3f} m/s")
+            update(done, f"{len(so_far)} cells")
 
         built = gk.build_repertoire(robot, evaluations, out, known_gaits=known, on_progress=show_progress, **settings)
     seconds = time.monotonic() - started
@@ -76,7 +79,8 @@ def show(name: str, out: Path | None, force: bool) -> Result:
 
         save_figure(map_figure(found), out, force)
     result = _describe(found)
-    console().print(terminal_map(found))
+    if found.header.descriptor == "contact":
+        console().print(terminal_map(found))
     return result | {"out": out and str(out)}
 
 
@@ -94,7 +98,7 @@ def export(name: str, cell: int | None, out: Path, force: bool) -> Result:
     found = _load(name)
     cell = found.best_cell if cell is None else cell
     found.gait(cell).save(out, force)
-    say(f"Wrote cell {cell}, which promises {found.performance[cell]:.3f} m/s, to {out}")
+    say(f"Wrote cell {cell}, which {found.promise(cell)}, to {out}")
     return found.summary() | {"cell": cell, "speed": float(found.performance[cell]), "out": str(out)}
 
 
@@ -130,7 +134,12 @@ def _load(name: str) -> "Repertoire":
 def _describe(found: "Repertoire") -> Result:
     summary = found.summary()
     origin = f"{summary['evaluations']:,} evaluations" if summary["evaluations"] else found.header.imported_from
-    say(f"{summary['robot']}: {summary['cells']:,} gaits from {origin}, QD score {summary['qd_score']:.1f}", "bold")
-    shares = " ".join(f"{share:.2f}" for share in summary["best_descriptor"])
-    say(f"Fastest: cell {summary['best_cell']} at {summary['best']:.3f} m/s, with foot contact {shares}")
+    say(f"{summary['robot']}: {summary['cells']:,} gaits from {origin}", "bold")
+    if found.header.descriptor == "contact":
+        shares = " ".join(f"{share:.2f}" for share in summary["best_descriptor"])
+        say(f"Fastest: cell {summary['best_cell']} at {summary['best']:.3f} m/s, with foot contact {shares}")
+        say(f"QD score: {summary['qd_score']:.1f}")
+    else:
+        (back, right), (forward, left) = found.descriptors.min(axis=0), found.descriptors.max(axis=0)
+        say(f"They end from {back:.2f} to {forward:.2f} m forward, and from {right:.2f} to {left:.2f} m left.")
     return summary

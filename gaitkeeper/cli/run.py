@@ -16,6 +16,7 @@ HALTS = ("fall", "bus_lost", "overheat", "battery_flat")
 @options.robot
 @options.gait
 @click.option("--seconds", type=options.Positive(86_400), default=10.0, show_default=True, help="How long to walk.")
+@options.imc
 @options.damage
 @options.rig
 @reports

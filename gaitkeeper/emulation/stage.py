@@ -42,7 +42,7 @@ class Stage:
                 raise BadInput(f"The {model.name} cannot run at {baud} baud. Choose from {rates}.")
         self.robot, self.port, self.baud, self.tracking = robot, port, baud, True
         simulation = None if backend == "mock" else Simulation.open(backend, robot, seed, gap)
-        self.engine = simulation.engine if simulation else None
+        self.body = simulation
         self.shafts = simulation.backend if simulation else MockBackend(robot.servos, robot.stand, seed)
         self.shafts.place(0 * robot.stand)
         self._pending = sorted(map(Damage.parse, damage), key=lambda item: item.at)
@@ -50,7 +50,7 @@ class Stage:
             self.shafts.check_damage(item)
         self._started: float | None = None
         self._strike()
-        self.pose = (pose or f"udp:127.0.0.1:{_free_port()}") if self.engine else None
+        self.pose = (pose or f"udp:127.0.0.1:{_free_port()}") if self.body else None
         self._pose_address = udp_address(self.pose) if self.pose else None
         self._sender, self._pose_sent = socket.socket(socket.AF_INET, socket.SOCK_DGRAM), 0.0
         servos = [EmulatedServo(servo.model, servo.id, baud) for servo in robot.servos]
@@ -85,15 +85,19 @@ class Stage:
         if self._started is None and self.emulator.any_torque:
             self._started = time.monotonic()
         self._strike()
-        if self.engine and self._pose_address and time.monotonic() - self._pose_sent > POSE_PERIOD:
-            pose, self._pose_sent = self.engine.pose(), time.monotonic()
+        if self.body and self._pose_address and time.monotonic() - self._pose_sent > POSE_PERIOD:
+            pose, self._pose_sent = self.body.pose(), time.monotonic()
             if self.tracking:
                 message = PoseMessage(
                     t=self._pose_sent, position=pose.position.tolist(), orientation=pose.orientation.tolist()
                 )
                 with suppress(OSError):
                     self._sender.sendto(message.model_dump_json().encode(), self._pose_address)
-            if pose.tilts_past(self.robot.settings.max_tilt) and not self.emulator.any_torque:
+            if (
+                pose.tilts_past(self.robot.settings.max_tilt)
+                and not self.robot.mounted
+                and not self.emulator.any_torque
+            ):
                 self.emulator.hold(self.robot.stand)
 
     def close(self) -> None:

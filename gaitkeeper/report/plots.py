@@ -13,7 +13,8 @@ from matplotlib.ticker import MaxNLocator
 
 from firmware_bridge.errors import BadInput
 from robot_runtime.control.walk import Walk
-from robot_runtime.recovery.procedure import Recovery, score
+from robot_runtime.recovery.procedure import Recovery
+from robot_runtime.recovery.search import Proposal
 from robot_runtime.repertoire.grid import contact_levels, flatten, picture
 from robot_runtime.repertoire.repertoire import Repertoire
 from robot_runtime.storage.files import atomic_write
@@ -42,51 +43,60 @@ def paths_figure(walks: Mapping[str, Walk]) -> Figure:
 
 
 def trials_figure(recovery: Recovery, walks: Mapping[str, Walk]) -> Figure:
-    figure, axes = new_plot("trial", "speed (m/s)")
+    task, sign = recovery.problem.task, -1 if recovery.problem.robot.mounted else 1
+    figure, axes = new_plot("trial", "speed (m/s)" if sign > 0 else "distance to the target (m)")
     numbers = np.arange(1, len(recovery.trials) + 1)
-    axes.bar(numbers, [trial.speed for trial in recovery.trials], color="#9aa7b3", width=0.6, label="Walked")
-    axes.plot(numbers, [trial.expected for trial in recovery.trials], "D", color="#222", markersize=4, label="Expected")
+    scores, expected = sign * np.array([(trial.score, trial.proposal.expected) for trial in recovery.trials], float).T
+    axes.bar(numbers, scores, color="#9aa7b3", width=0.6, label="Measured")
+    axes.plot(numbers, expected, "D", color="#222", markersize=4, label="Expected")
     for name, walk in walks.items():
-        axes.axhline(score(walk), color=COLOURS[name], linestyle="--", linewidth=1.2, label=name)
+        axes.axhline(sign * task.score(walk), color=COLOURS[name], linestyle="--", linewidth=1.2, label=name)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     axes.set_xlim(0.3, len(numbers) + 0.7)
     figure.legend(loc="outside upper center", ncols=5, frameon=False, columnspacing=1, handlelength=1.4)
     return figure
 
 
-def map_figure(repertoire: Repertoire, tried: Sequence[int] = (), chosen: int | None = None) -> Figure:
+def map_figure(repertoire: Repertoire, tried: Sequence[Proposal] = (), chosen: Proposal | None = None) -> Figure:
+    by_contact = repertoire.header.descriptor == "contact"
+    figure, axes = (_contact_map if by_contact else _place_map)(repertoire)
+    for number, proposal in reversed(list(enumerate(tried, 1))):
+        if proposal.descriptor is not None:
+            place = np.ravel(flatten(proposal.descriptor[None])[1::-1]) if by_contact else proposal.descriptor
+            is_chosen = bool(chosen and chosen.gait == proposal.gait)
+            colour = COLOURS["Recovered" if is_chosen else "Damaged"]
+            badge = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white"}
+            style = {"color": "white", "size": 8, "ha": "center", "va": "center", "zorder": 5 + is_chosen}
+            axes.text(place[0], place[1], str(number), style, bbox=badge)
+    return figure
+
+
+def _contact_map(repertoire: Repertoire) -> tuple[Figure, Axes]:
     legs = repertoire.header.robot.legs
     x_label, y_label = (
-        f"time on the ground: {names[0]}" + "".join(f", then {name}" for name in names[1:]) if names else ""
-        for names in (legs[0::2], legs[1::2])
+        f"time on the ground: {', then '.join(names)}" if names else "" for names in (legs[0::2], legs[1::2])
     )
     figure, axes = new_plot(x_label, y_label, (7.6, 6.4))
     image, levels = picture(repertoire.descriptors, repertoire.performance), contact_levels(len(legs))
-    shown = axes.imshow(
-        image, origin="lower", cmap=colormaps["viridis"].with_extremes(bad="#eef0f2"), interpolation="nearest"
-    )
+    colours = colormaps["viridis"].with_extremes(bad="#eef0f2")
+    shown = axes.imshow(image, origin="lower", cmap=colours, interpolation="nearest")
     figure.colorbar(shown, label="speed when intact (m/s)", shrink=0.8)
     for axis, draw_line, size in ((axes.yaxis, axes.axhline, len(image)), (axes.xaxis, axes.axvline, image.shape[1])):
         edges = np.linspace(-0.5, size - 0.5, levels + 1) if size > 1 else np.array([])
         axis.set_ticks((edges[1:] + edges[:-1]) / 2, [f"{share:.0%}" for share in np.linspace(0, 1, len(edges[1:]))])
         for edge in edges[1:-1]:
             draw_line(edge, color="white", linewidth=1.5)
-    rows, columns, _ = flatten(repertoire.descriptors)
-    for cell in dict.fromkeys(tried):
-        colour = COLOURS["Recovered" if cell == chosen else "Damaged"]
-        badge = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white"}
-        axes.text(
-            columns[cell],
-            rows[cell],
-            str(tried.index(cell) + 1),
-            color="white",
-            size=8,
-            ha="center",
-            va="center",
-            bbox=badge,
-            zorder=5 + (cell == chosen),
-        )
-    return figure
+    return figure, axes
+
+
+def _place_map(repertoire: Repertoire) -> tuple[Figure, Axes]:
+    figure, axes = new_plot("forward (m)", "left (m)", (7.6, 6.4))
+    size = 4e4 / max(len(repertoire), 1000)
+    forward, left = repertoire.descriptors.T
+    dots = axes.scatter(forward, left, s=size, c=repertoire.performance, linewidths=0, rasterized=True)
+    figure.colorbar(dots, label="performance (0 is best)", shrink=0.8)
+    axes.set_aspect("equal")
+    return figure, axes
 
 
 def save_figure(figure: Figure, path: Path, force: bool = False) -> None:

@@ -1,12 +1,15 @@
 """A walk as plain data for `stage.js` to draw."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
-from robot_runtime.control.walk import Walk
+from firmware_bridge.damage import Damage
+from robot_runtime.control.records import Senses
 from robot_runtime.description.body import Body
 from robot_runtime.description.robot import Robot
+from robot_runtime.pose.source import Pose
 from sim_twin.world import World
 
 
@@ -27,20 +30,24 @@ def skeleton(robot: Robot, body: Body) -> list[dict[str, Any]]:
     ]
 
 
-def scene(robot: Robot, walk: Walk) -> dict[str, Any]:
+def standing_pose(robot: Robot) -> Pose:
+    """Where to draw a base whose pose is not measured."""
+    height = robot.settings.mounted_at or robot.body.clearance(robot.stand)
+    return Pose(np.array([0, 0, height]), np.array([0.0, 0, 0, 1]))
+
+
+def scene(robot: Robot, moments: Iterable[Senses], applied: Sequence[Damage] = ()) -> dict[str, Any]:
     """What the servos and the pose source reported, on the body as it was damaged."""
     world = World(robot.body)
     slip = np.zeros(len(robot.servos))
-    for damage in walk.damage:
+    for damage in applied:
         joints = damage.joints(robot.servos)
         if damage.changes_body:
             world = world.damaged(damage, [robot.joints[joint] for joint in np.flatnonzero(joints)])
         slip += joints * (damage.value if damage.kind == "slip" else 0)
-    frames, angles = [], robot.stand
-    for senses in walk.senses:
+    frames, angles, pose = [], robot.stand, standing_pose(robot)
+    for senses in moments:
         angles = np.where(senses.reading.answered, senses.reading.position, angles)
-        if senses.pose:
-            frames.append(
-                np.concatenate([senses.pose.position, senses.pose.orientation, angles + slip]).round(4).tolist()
-            )
-    return {"links": skeleton(robot, world.body), "frames": frames, "period": walk.period}
+        pose = senses.pose if senses.pose and not robot.mounted else pose
+        frames.append(np.concatenate([pose.position, pose.orientation, angles + slip]).round(4).tolist())
+    return {"links": skeleton(robot, world.body), "frames": frames, "period": robot.period}

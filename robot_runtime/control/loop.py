@@ -1,6 +1,7 @@
 """The control loop: the same tick on every back end."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,10 +10,14 @@ from firmware_bridge.units import Flags, Floats
 from robot_runtime.control.clock import Clock
 from robot_runtime.control.records import Event, Senses, Tick
 from robot_runtime.description.robot import Robot
+from robot_runtime.imc.controller import Controller
 from robot_runtime.pose.source import PoseSource
+from robot_runtime.safety.detection import Detector
 from robot_runtime.safety.easing import Easing
 from robot_runtime.safety.health import Health
 from robot_runtime.safety.limits import Limits
+
+NO_IMC = Controller()
 
 
 class ControlLoop:
@@ -22,7 +27,8 @@ class ControlLoop:
         self, robot: Robot, backend: Backend, clock: Clock, pose_source: PoseSource | None, absent: Flags
     ) -> None:
         self.limits, self.health, self.easing = Limits(robot, robot.stand), Health(robot, absent), Easing(robot)
-        self.listeners: list[Callable[[Tick], None]] = []
+        self.detector = Detector(robot)
+        self.listeners: list[Callable[[Tick], None]] = [self.detector.note]
         self._robot, self._backend, self._clock, self._pose_source = robot, backend, clock, pose_source
         self._period = robot.period
         self._epoch = self._due = clock.now()
@@ -30,17 +36,20 @@ class ControlLoop:
         self._share = np.zeros(len(robot.servos))
         self.powered = False
 
-    def tick(self, reference: Floats, phase: str) -> Tick:
-        """Read, limit, write, log."""
+    def tick(self, reference: Floats, phase: str, imc: Controller = NO_IMC) -> Tick:
+        """Read, correct, limit, write, log."""
         senses = self.sense()
         self._supply_power(senses.reading)
-        goals = self.limits(reference)
+        goals = self.limits(imc.correct(reference, senses.reading, self.limits.goals))
         self._backend.write(goals, self._period)
-        tick = Tick(senses, phase, reference, goals, self._schedule_next())
-        for listener in self.listeners:
-            listener(tick)
-        self._backend.advance(self._period)
-        return tick
+        return self._finish(senses, phase, reference, goals)
+
+    def watch(self, phase: str) -> Tick:
+        """A tick that only reads, while torque is off."""
+        self.resume()
+        senses = self.sense()
+        resting = np.where(senses.reading.answered, senses.reading.position, self.limits.goals)
+        return self._finish(senses, phase, resting, resting)
 
     def sense(self) -> Senses:
         """Wait for the next tick and read the robot. Asking again before that tick's write costs nothing."""
@@ -50,7 +59,9 @@ class ControlLoop:
             pose = self._pose_source.pose() if self._pose_source else None
             reading = self._backend.read()
             events = *self.health.check(t, reading, pose, self._share > 0), *self.easing.check(t, reading)
-            self._senses = Senses(t, lateness, reading, pose, events)
+            senses = Senses(t, lateness, reading, pose, events)
+            alarms = self.detector.check(senses)
+            self._senses = replace(senses, events=(*events, *alarms)) if alarms else senses
         return self._senses
 
     @property
@@ -67,6 +78,13 @@ class ControlLoop:
         """Turn all torque off. Returns the servos that were not seen to obey."""
         self._share, self.powered, self._senses = np.zeros_like(self._share), False, None
         return self._backend.power(self._share)
+
+    def _finish(self, senses: Senses, phase: str, reference: Floats, goals: Floats) -> Tick:
+        tick = Tick(senses, phase, reference, goals, self._schedule_next())
+        self._backend.advance(self._period)
+        for listener in self.listeners:
+            listener(tick)
+        return tick
 
     def _supply_power(self, reading: Reading) -> None:
         """Whenever a joint's torque comes on, at the start or after a reboot, it starts from where it is."""

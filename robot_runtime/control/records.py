@@ -16,6 +16,7 @@ class Event:
     joint: str | None
     message: str
     fault: bool = True
+    leg: str | None = None
 
 
 @dataclass(frozen=True)

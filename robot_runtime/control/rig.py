@@ -4,29 +4,33 @@ import atexit
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import wait
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from firmware_bridge.backend import Backend
 from firmware_bridge.damage import Damage, select_all
-from firmware_bridge.errors import BadInput
-from firmware_bridge.units import Floats
-from robot_runtime.control.clock import Clock
+from firmware_bridge.errors import BadInput, RunFailed
+from firmware_bridge.units import Flags, Floats
+from robot_runtime.control.clock import Clock, WallClock
 from robot_runtime.control.loop import ControlLoop
 from robot_runtime.control.records import Event, Tick
+from robot_runtime.control.thinker import Result, Thinker
 from robot_runtime.control.walk import Walk
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.pose.source import PoseSource
+from robot_runtime.imc.store import Models
+from robot_runtime.pose.source import Pose, PoseSource
 from robot_runtime.safety.limits import RAMP_SPEED
 from robot_runtime.safety.signals import interruptible, uninterrupted
 
 SETTLE_SECONDS = 0.5
 MAX_WALK_SECONDS = 86_400
 FADE_SECONDS = 1.0
+TRACKING_PATIENCE = 5.0
 _log = logging.getLogger(__name__)
 
 
@@ -35,15 +39,18 @@ class Handling:
     """How a robot is to be treated.
 
     A `real` one has each gait faded in, stops when it falls, and is put back only after a fall.
-    `rehearse` raises if a gait is unsafe. `size` shrinks every gait about the standing pose.
+    `rehearse` raises if a gait is unsafe without the joints given.
+    `size` shrinks every gait about the standing pose.
+    Without an `imc`, each gait has the mode that it was found with, or else `adaptive`.
     """
 
     real: bool = False
     stop_on_fault: bool = False
     absent: Sequence[str] = ()
     size: float = 1.0
+    imc: str | None = None
     put_back: Callable[[], None] | None = None
-    rehearse: Callable[[Gait], None] | None = None
+    rehearse: Callable[[Gait, Flags], None] | None = None
 
 
 class Rig:
@@ -59,9 +66,13 @@ class Rig:
     ) -> None:
         self.robot, self.backend, self.pose_source, self.handling = robot, backend, pose_source, handling or Handling()
         self.loop = ControlLoop(robot, backend, clock, pose_source, select_all(robot.servos, self.handling.absent))
+        self.models = Models(robot)
+        self.thinker = Thinker(apart=isinstance(clock, WallClock))
         self.unreleased: list[str] = []
         self._damage: list[Damage] = []
         self.cleanup = ExitStack()
+        self.cleanup.callback(lambda: self.models.save())
+        self.cleanup.callback(self.thinker.close)
         self.cleanup.callback(backend.close)
         if self.handling.real:
             atexit.register(self.close)
@@ -74,15 +85,53 @@ class Rig:
         def stops(event: Event) -> bool:
             return (event.fault and self.handling.stop_on_fault) or (event.kind == "fall" and self.handling.real)
 
-        return self._walk(gait, seconds, damage, stops)
+        self.loop.detector.start((gait.generator, *gait.parameters, self.handling.imc or gait.imc))
+        try:
+            return self._walk(gait, seconds, damage, stops, learn=True)
+        finally:
+            self.loop.detector.stop()
 
-    def trial(self, gait: Gait) -> Walk:
-        """One walk of the robot's trial length, from a standing start. A fall ends it."""
+    def trial(self, gait: Gait, seconds: float | None = None, learn: bool = False) -> Walk:
+        """One short walk from a standing start. A fall ends it. The IMC learns only if told to."""
         gait.require_fit(self.robot)
         if self.handling.put_back and (self.loop.health.fallen if self.handling.real else self.loop.powered):
             self.release()
             self.handling.put_back()
-        return self._walk(gait, self.robot.settings.trial_seconds, (), lambda event: event.kind == "fall")
+        return self.step(gait, seconds or self.robot.trial_seconds, learn)
+
+    def step(self, gait: Gait, seconds: float, learn: bool = False) -> Walk:
+        """A trial from wherever the robot is."""
+        return self._walk(gait, seconds, (), lambda event: event.kind == "fall", learn)
+
+    def locate(self) -> Pose:
+        """Stand still, and wait for the pose."""
+        self.stand()
+        for _ in range(self.robot.ticks(TRACKING_PATIENCE)):
+            if pose := self.loop.sense().pose:
+                return pose
+            self._hold()
+        raise RunFailed(f"Tracking has been lost for {TRACKING_PATIENCE:g} s. Check the pose source, then start again.")
+
+    def while_standing(self, function: Callable[..., Result], *arguments: Any) -> Result:
+        """Work that may take seconds. On the wall clock it runs in another process, while the loop goes on."""
+        future = self.thinker.submit(function, *arguments)
+        if not wait([future], self.robot.period / 2).done and self.loop.powered:
+            self.stand()
+        while not future.done():
+            self._hold()
+        return future.result()
+
+    def require_pose(self, job: str) -> None:
+        if self.pose_source is None:
+            raise BadInput(f"{job} must measure how far the body goes. Use the twin, or give a real robot --pose.")
+
+    def cool_down(self) -> None:
+        """If a servo is hot, lie limp until it is well clear of the heat at which gaits are eased."""
+        if self.loop.easing.hot:
+            _log.warning("A servo is hot, so the robot rests until it has cooled.")
+            self.rest()
+            while self.loop.easing.hot and not self.loop.health.halt:
+                self.loop.watch("cool")
 
     def damage(self, damage: Damage | str) -> None:
         """Break something now, for good."""
@@ -122,11 +171,16 @@ class Rig:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _walk(self, gait: Gait, seconds: float, damage: Iterable[Damage | str], stops: Callable[[Event], bool]) -> Walk:
+    def _walk(
+        self, gait: Gait, seconds: float, damage: Iterable[Damage | str], stops: Callable[[Event], bool], learn: bool
+    ) -> Walk:
         references = gait.references(self.robot)
+        imc = self.models[self.handling.imc or gait.imc or "adaptive"]
+        imc.learning = learn
+        imc.begin()
         pending = self._schedule(damage, seconds)
         if self.handling.rehearse:
-            self.handling.rehearse(gait)
+            self.while_standing(self.handling.rehearse, gait, self.loop.health.missing)
         self._strike(pending, 0)
         self.loop.health.forgive()
 
@@ -137,10 +191,10 @@ class Rig:
             yield from self._ramp(self.robot.stand, "stand")
             fading = self.robot.ticks(FADE_SECONDS) if self.handling.real else 0
             for count in range(fading):
-                yield self.loop.tick(self._sized(next(references), (count + 1) / fading), "fade")
+                yield self.loop.tick(self._sized(next(references), (count + 1) / fading), "fade", imc)
             for count in range(self.robot.ticks(seconds)):
                 self._strike(pending, count * self.robot.period)
-                yield self.loop.tick(self._sized(next(references)), "walk")
+                yield self.loop.tick(self._sized(next(references)), "walk", imc)
 
         self.loop.resume()
         ticks, moves = [], motion()
@@ -148,6 +202,14 @@ class Rig:
             ticks.append(tick)
         lead_in, walked = ([tick for tick in ticks if (tick.phase == "walk") == is_walk] for is_walk in (False, True))
         return Walk(gait, lead_in, walked, self.loop.sense(), self.robot.period, tuple(self._damage), stopped_by)
+
+    def _hold(self) -> None:
+        if self.loop.powered and self.loop.halt:
+            self.rest()
+        if self.loop.powered:
+            self.loop.tick(self.robot.stand, "stand")
+        else:
+            self.loop.watch("wait")
 
     def _sized(self, reference: Floats, fade: float = 1.0) -> Floats:
         size = fade * self.handling.size * self.loop.easing.size

@@ -10,6 +10,8 @@ from firmware_bridge.damage import Damage
 from firmware_bridge.units import Floats
 from robot_runtime.control.records import Event, Senses, Tick
 from robot_runtime.gaits.gait import Gait
+from robot_runtime.pose.source import Pose
+from robot_runtime.repertoire.outcomes import Felt
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,6 +61,15 @@ class Walk:
             return "tracking was lost"
         events = (event for senses in self.senses[1:] for event in senses.events)
         return next((event.message for event in events if event.fault and event.kind not in ("fall", "stall")), None)
+
+    @property
+    def felt(self) -> Felt | None:
+        moves = [*(tick for tick in self.lead_in if tick.phase == "fade"), *self.ticks]
+        senses = [*(tick.senses for tick in moves), self.end]
+        poses = [each.pose for each in senses if each.pose]
+        angles = np.array([each.reading.position for each in senses[1:]])
+        tracked = Pose.stack(poses) if len(poses) == len(senses) else None
+        return Felt(np.array([tick.goals for tick in moves]), angles, tracked) if moves else None
 
     @property
     def tracking_rms(self) -> float | None:

@@ -62,6 +62,8 @@ def _body(settings: RobotFile, path: Path) -> Body:
 
 def _equip(settings: RobotFile, path: Path, body: Body) -> Robot:
     names = [hinge.name for hinge in body.hinges]
+    if settings.follow and (settings.follow not in names or settings.mounted_at is None):
+        raise BadInput(f"follow: name a joint of a mounted robot, one of {', '.join(names)}.")
     legs = _legs(settings, body, names)
     leg_of = {joint: leg for leg, joints in legs.items() for joint in joints}
     servos: list[Servo] = []

@@ -11,8 +11,11 @@ from firmware_bridge.backend import Servo
 from firmware_bridge.servos.motors import Motors
 from firmware_bridge.units import Floats
 from robot_runtime.description.body import Body
+from robot_runtime.description.geometry import rotation_of
 from robot_runtime.description.identity import Identity
+from robot_runtime.description.mirror import Mirror, find_mirror
 from robot_runtime.description.robot_file import RobotFile
+from robot_runtime.pose.source import Pose
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +45,20 @@ class Robot:
         return 1 / self.settings.rate
 
     @property
+    def trial_seconds(self) -> float:
+        return self.ticks(self.settings.trial_seconds) * self.period
+
+    @property
     def mounted(self) -> bool:
         return self.settings.mounted_at is not None
 
     @cached_property
     def cpg_pairs(self) -> list[tuple[int, int]]:
         return [(self.joints.index(first), self.joints.index(second)) for first, second in self.body.neighbours]
+
+    @cached_property
+    def mirror(self) -> Mirror | None:
+        return find_mirror(self)
 
     @cached_property
     def torque_cap(self) -> Floats:
@@ -68,6 +79,22 @@ class Robot:
         rounded = np.round(np.concatenate([array.ravel() for array in numbers]) * 1e4 + 0.123).astype("<i8")
         build = hashlib.sha256(rounded.tobytes()).hexdigest()[:12]
         return Identity(name=self.name, joints=self.joints, legs=list(self.legs), build=build)
+
+    @cached_property
+    def tip(self) -> tuple[int, Floats]:
+        """The link that a mounted robot's pose source follows, and the point of it furthest from its hinge."""
+        joints = self.joints
+        number = 1 + joints.index(self.settings.follow or joints[-1])
+        link = self.body.links[number]
+        ends = [
+            shape.frame @ [*(axis * shape.size / 2), 1] for shape in link.shapes for axis in (*np.eye(3), *-np.eye(3))
+        ]
+        return number, max((end[:3] for end in ends), key=np.linalg.norm, default=np.zeros(3))
+
+    def tip_pose(self, angles: Floats) -> Pose:
+        frames = self.body.link_frames(angles)[..., self.tip[0], :, :]
+        position = frames[..., :3, :] @ [*self.tip[1], 1] + [0, 0, self.settings.mounted_at or 0]
+        return Pose(position, rotation_of(frames).as_quat())
 
     def ticks(self, seconds: float) -> int:
         return max(1, round(seconds * self.settings.rate))

@@ -31,6 +31,7 @@ class RobotFile(Section):
     modules: Core | None = None
     urdf: str | None = None
     mounted_at: float | None = Field(default=None, ge=0, le=5)
+    follow: str | None = None
 
     joints: dict[str, JointSettings] | None = None
     legs: dict[str, list[str]] | None = None
@@ -44,6 +45,9 @@ class RobotFile(Section):
     generator: AnyGenerator = Field(default_factory=SteadyCpg)
     gait: str | None = None
     repertoire: str | None = None
+    steps: str | None = None
+    estop: Literal["release", "hold"] = "release"
+    recover_unasked: Literal["never", "simulation", "always"] = "simulation"
 
     @model_validator(mode="after")
     def _has_one_body(self) -> Self:

@@ -9,7 +9,7 @@ from pydantic import Field
 from scipy.linalg import expm
 
 from firmware_bridge.errors import BadInput
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Flags, Floats, Indices
 from robot_runtime.gaits.generator import Generator
 from robot_runtime.storage.documents import Angle
 
@@ -86,3 +86,27 @@ class SteadyCpg(Generator):
         start = np.concatenate([swing * np.cos(math.tau * phase), swing * np.sin(math.tau * phase)], axis=-1)
         for state in network_states(robot, own, np.zeros(len(robot.cpg_pairs)), start):
             yield _swing(robot, self.amplitude, np.tanh(state[..., len(robot.servos) :] + centre - 0.5))
+
+    def strokes(self, robot: "Robot", parameters: Floats) -> tuple[Floats, np.ndarray, Floats]:
+        swing, phase, centre = np.split(parameters[:, 1:], 3, axis=1)
+        pace = np.interp(parameters[:, 0], (0, 1), self.frequency) / self.frequency[1]
+        return pace, swing * np.exp(1j * math.tau * phase), centre
+
+    def phases(self, robot: "Robot") -> Flags:
+        return np.array([False, *np.repeat([False, True, False], len(robot.servos))])
+
+    def groups(self, robot: "Robot") -> Indices:
+        legs = np.unique([servo.leg or "" for servo in robot.servos], return_inverse=True)[1]
+        return np.array([0, *np.tile(legs + 1, 3)])
+
+    def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
+        if robot.mirror is None:
+            return None
+        partners, signs = robot.mirror
+        joints, flips = np.arange(len(partners)), signs * np.where(alternating[..., None], -1, 1)
+        follows, alone, leaders = partners < joints, partners == joints, np.minimum(partners, joints)
+        swing, phase, centre = (part[..., leaders] for part in np.split(parameters[..., 1:], 3, axis=-1))
+        swing = np.where(alone & (flips < 0), 0, swing)
+        phase = np.where(follows & (flips < 0), (phase + 0.5) % 1, phase)
+        centre = np.where(signs < 0, np.where(alone, 0.5, np.where(follows, 1 - centre, centre)), centre)
+        return np.concatenate([parameters[..., :1], swing, phase, centre], axis=-1)

@@ -5,23 +5,30 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.generators import AnyGenerator
+from robot_runtime.imc.modes import Mode
 from robot_runtime.storage.documents import Section, read_document, write_yaml
 
 
 class Gait(Section):
-    """A generator and its parameters, for one robot."""
+    """A generator and its parameters, for one robot.
+
+    `imc` is the mode that it was found with, and `suits` the damage that was supposed in finding it.
+    """
 
     format: Literal["gaitkeeper-gait/1"] = "gaitkeeper-gait/1"
     summary: str | None = None
     robot: Identity
     generator: AnyGenerator
+    imc: Mode | None = None
+    suits: list[Annotated[str, AfterValidator(lambda spec: str(Damage.parse(spec)))]] | None = None
     parameters: list[Annotated[float, Field(ge=0, le=1)]]
 
     @classmethod

@@ -4,7 +4,9 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from firmware_bridge.units import Floats
+import numpy as np
+
+from firmware_bridge.units import Flags, Floats, Indices
 from robot_runtime.storage.documents import Section
 
 if TYPE_CHECKING:
@@ -26,3 +28,25 @@ class Generator(Section):
 
         Parameters shaped (..., size) give angles shaped (..., joints), so one call runs many gaits.
         """
+
+    def strokes(self, robot: "Robot", parameters: Floats) -> tuple[Floats, np.ndarray, Floats]:
+        """For a learner, rows of parameters as a pace of up to 1, complex swings of up to 1, and whatever else."""
+        return np.ones(len(parameters)), np.zeros((len(parameters), 0), complex), parameters
+
+    def phases(self, robot: "Robot") -> Flags:
+        """The parameters that wrap around from 1 to 0."""
+        return np.zeros(self.size(robot), bool)
+
+    def groups(self, robot: "Robot") -> Indices:
+        """A number for each parameter. Those that work together, as in one leg, share theirs."""
+        return np.arange(self.size(robot))
+
+    def confine(self, robot: "Robot", parameters: Floats) -> Floats:
+        return np.where(self.phases(robot), parameters % 1, parameters.clip(0, 1))
+
+    def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
+        """Each gait with its left side made to mirror its right: half a stride later where `alternating`, else at once.
+
+        None if the robot or this generator has no such symmetry.
+        """
+        return None

@@ -9,7 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from firmware_bridge.errors import BadInput
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Flags, Floats, Indices
 from robot_runtime.gaits.generator import Generator
 from robot_runtime.storage.documents import Angle
 
@@ -58,3 +58,15 @@ class Periodic(Generator):
             angles[..., lifts] = self.lift * signal[..., 1::2]
             angles[..., knees] = -angles[..., lifts]  # keeps the shin vertical
             yield robot.stand + angles
+
+    def strokes(self, robot: "Robot", parameters: Floats) -> tuple[Floats, np.ndarray, Floats]:
+        """Each square wave's first harmonic, and its mean."""
+        amplitude, phase, duty = parameters[:, 0::3], parameters[:, 1::3], parameters[:, 2::3]
+        strokes = amplitude * np.sin(math.pi * duty) * np.exp(1j * math.tau * (phase - duty / 2))
+        return np.ones(len(parameters)), strokes, amplitude * (2 * duty - 1)
+
+    def phases(self, robot: "Robot") -> Flags:
+        return np.arange(self.size(robot)) % 3 == 1
+
+    def groups(self, robot: "Robot") -> Indices:
+        return np.arange(self.size(robot)) // 6

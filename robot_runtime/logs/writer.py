@@ -45,6 +45,7 @@ class EventMessage(BaseModel):
     joint: str | None
     message: str
     fault: bool
+    leg: str | None
 
 
 class LogWriter:

@@ -1,6 +1,7 @@
 """The pose of the robot's base, and the interface of anything that measures it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -15,6 +16,10 @@ class Pose:
 
     position: Floats
     orientation: Floats
+
+    @classmethod
+    def stack(cls, poses: Sequence["Pose"]) -> "Pose":
+        return cls(np.array([pose.position for pose in poses]), np.array([pose.orientation for pose in poses]))
 
     def __getitem__(self, index: Any) -> "Pose":
         return Pose(self.position[index], self.orientation[index])
@@ -33,6 +38,14 @@ class Pose:
         dx, dy, _ = np.moveaxis(self.position - start.position, -1, 0)
         cos, sin = np.cos(start.heading), np.sin(start.heading)
         return np.stack([cos * dx + sin * dy, cos * dy - sin * dx], axis=-1)
+
+    def motion_since(self, start: "Pose") -> Floats:
+        """Travel forward and left, the turn, and then how far the body's nose and left side now point up."""
+        x, y, z, w = np.moveaxis(self.orientation, -1, 0)
+        turn = np.angle(np.exp(1j * (self.heading - start.heading)))
+        return np.concatenate(
+            [self.travel_since(start), np.stack([turn, 2 * (x * z - w * y), 2 * (y * z + w * x)], -1)], -1
+        )
 
 
 class PoseSource(Protocol):

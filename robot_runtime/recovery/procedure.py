@@ -1,106 +1,121 @@
 """A whole recovery on a rig: measure the damage, search, and confirm the gait found."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from firmware_bridge.errors import BadInput, RunFailed, unknown
+from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait, unknown
 from robot_runtime.control.rig import Rig
+from robot_runtime.control.trials import attempts
 from robot_runtime.control.walk import Walk
-from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.recovery.ite import IntelligentTrialAndError
-from robot_runtime.repertoire.repertoire import Repertoire
+from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.search import Problem, Proposal, Search, Told
 
-VOID_TRIES = 3
-METHODS = {"default": IntelligentTrialAndError, "ite": IntelligentTrialAndError}
+MAX_TRIALS = 20
+MAX_REFUSALS = 200
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A void trial has a speed of 0 here, but the search never hears of it."""
+    """A void trial has a failure's score here, but the search never hears of it."""
 
-    cell: int
-    expected: float
-    speed: float
+    proposal: Proposal
+    score: float
     walk: Walk
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "cell": self.proposal.cell,
+            "expected": self.proposal.expected,
+            "score": self.score,
+            "void": self.walk.void,
+        }
 
 
 @dataclass(frozen=True, repr=False)
 class Recovery:
     """`recovered` is a fresh walk of the chosen gait, not its best trial."""
 
-    robot: Robot
-    repertoire: Repertoire
+    problem: Problem
     method: str
+    diagnosis: str | None
     damaged: Walk
     trials: list[Trial]
-    cell: int
+    chosen: Proposal
     recovered: Walk
+    thinking_seconds: float
 
     @property
     def gait(self) -> Gait:
         return self.recovered.gait
 
     def summary(self) -> dict[str, Any]:
-        return {
+        task = self.problem.task
+        before, after = task.score(self.damaged), task.score(self.recovered)
+        if self.problem.robot.mounted:
+            outcome = {"damaged_distance": -before, "distance": -after, "reached": after >= task.enough}
+        else:
+            outcome = {"damaged_speed": before, "recovered_speed": after}
+        return outcome | {
             "method": self.method,
-            "damaged_speed": score(self.damaged),
-            "recovered_speed": score(self.recovered),
             "trials": len(self.trials),
-            "cell": self.cell,
-            "history": [
-                {"cell": t.cell, "expected": t.expected, "speed": t.speed, "void": t.walk.void} for t in self.trials
-            ],
+            "trial_seconds": sum(trial.walk.seconds for trial in self.trials),
+            "thinking_seconds": self.thinking_seconds,
+            "diagnosis": self.diagnosis,
+            "cell": self.chosen.cell,
+            "history": [trial.summary() for trial in self.trials],
         }
 
 
-def score(walk: Walk) -> float:
-    """A trial's speed. A walk that had to be stopped gets none of the credit for its distance."""
-    return 0.0 if walk.stopped_by or walk.void else walk.speed or 0.0
-
-
-def attempts(rig: Rig, gait: Gait) -> Iterator[Walk]:
-    """Trials of one gait, until one is not void."""
-    for _ in range(VOID_TRIES):
-        walk = rig.trial(gait)
-        if halt := rig.loop.halt:
-            raise RunFailed(f"The trials stopped because {halt.message}.")
-        yield walk
-        if not walk.void:
-            return
-    raise RunFailed(
-        f"{VOID_TRIES} trials in a row were void, the last because {walk.void}. Check that, then start again."
-    )
-
-
-def recover(
+def run_recovery(
     rig: Rig,
-    repertoire: Repertoire,
-    gait: Gait,
+    problem: Problem,
     method: str = "default",
-    max_trials: int = 20,
-    stop_early: bool = True,
+    max_trials: int = MAX_TRIALS,
+    finished: Callable[[Search], bool] = lambda search: search.done,
     on_trial: Callable[[Trial], None] | None = None,
-    damaged: Walk | None = None,
+    earlier: Sequence[Told] = (),
 ) -> Recovery:
-    """Find a gait to replace `gait`. Pass `damaged` if a trial of it has already been walked."""
+    """The gait that the robot had is walked first, for comparison. If the method asks for that walk, it is a trial.
+
+    `finished` sees the search before its first trial and after each.
+    `earlier` are the trials of a recovery that was cut short.
+    """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
     if max_trials < 1:
         raise BadInput("A recovery needs at least one trial. Raise max_trials.")
-    if rig.pose_source is None:
-        raise BadInput("Recovery must measure how far the body goes. Use the twin, or give a real robot --pose.")
-    repertoire.require_fit(rig.robot)
-    search = METHODS[method](repertoire)
-    damaged = damaged or list(attempts(rig, gait))[-1]
+    rig.require_pose("Recovery")
+    problem.repertoire.require_fit(rig.robot)
+    problem.repertoire.require_kind(problem.task.descriptor, "This recovery")
+    search, seconds = METHODS[method](problem), problem.repertoire.header.trial_seconds
+    for told in earlier:
+        search.tell(told)
+    rig.thinker.warm_up()
+    first_walks = list(attempts(rig, problem.gait, seconds))
     trials: list[Trial] = []
-    while len(trials) < max_trials and not (stop_early and search.done):
-        cell = search.ask()
-        for walk in attempts(rig, repertoire.gait(cell)):
-            trials.append(Trial(cell, float(search.expected[cell]), score(walk), walk))
-            if on_trial:
-                on_trial(trials[-1])
-        search.tell(cell, trials[-1].speed)
-    recovered = list(attempts(rig, repertoire.gait(search.best)))[-1]
-    return Recovery(rig.robot, repertoire, method, damaged, trials, search.best, recovered)
+    refusals, thinking = 0, 0.0
+    while not finished(search) and len(trials) + len(earlier) < max_trials:
+        search, proposal, thought = rig.while_standing(_ask, search)
+        thinking += thought
+        try:
+            for walk in first_walks if proposal.is_probe else attempts(rig, proposal.gait, seconds):
+                trials.append(Trial(proposal, problem.task.score(walk), walk))
+                if on_trial:
+                    on_trial(trials[-1])
+            search.tell(Told(proposal, trials[-1].score, trials[-1].walk.felt))
+        except UnsafeGait:
+            search.tell(Told(proposal, problem.task.failure))
+            if (refusals := refusals + 1) > MAX_REFUSALS:
+                raise RunFailed("In simulation every gait tried is unsafe. Build the repertoire again.") from None
+    *_, recovered = attempts(rig, search.best.gait, seconds)
+    rig.loop.detector.forget()
+    return Recovery(problem, method, search.diagnosis, first_walks[-1], trials, search.best, recovered, thinking)
+
+
+def _ask(search: Search) -> tuple[Search, Proposal, float]:
+    """A search that thinks in another process comes back changed."""
+    started = time.process_time()
+    return search, search.ask(), time.process_time() - started

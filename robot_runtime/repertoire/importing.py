@@ -49,7 +49,13 @@ def import_repertoire(path: Path | str, layout: str, robot: Robot, seconds: floa
         imported_from=path.name,
     )
     parameters, descriptors = (widen(np.clip(columns[name], 0, 1)) for name in ("parameters", "descriptor"))
-    return Repertoire(header, parameters, descriptors, widen(columns["distance"][:, 0] / header.trial_seconds))
+    return Repertoire(
+        header,
+        parameters,
+        descriptors,
+        widen(columns["distance"][:, 0] / header.trial_seconds),
+        *np.zeros((2, len(table))),
+    )
 
 
 def _read_table(path: Path) -> tuple[Floats, list[int]]:

@@ -1,14 +1,11 @@
 """A repertoire and its file."""
 
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
-from pydantic_core import from_json
 
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
@@ -16,11 +13,11 @@ from robot_runtime.description.identity import Identity
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.generators import AnyGenerator
-from robot_runtime.storage.documents import Section, validate
-from robot_runtime.storage.files import MEGABYTE, atomic_write, check_format, check_readable
+from robot_runtime.imc.modes import Mode
+from robot_runtime.storage.arrays import read_arrays, write_arrays
+from robot_runtime.storage.documents import Section
 
-MAX_BYTES = 500 * MEGABYTE
-ARRAYS = ("parameters", "descriptors", "performance")
+ARRAYS = ("parameters", "descriptors", "performance", "loads", "turns")
 
 
 class Search(Section):
@@ -37,47 +34,40 @@ class Header(Section):
     format: Literal["gaitkeeper-repertoire/1"] = "gaitkeeper-repertoire/1"
     robot: Identity
     generator: AnyGenerator
-    descriptor: Literal["contact"] = "contact"
-    trial_seconds: float = Field(gt=0)
+    descriptor: Literal["contact", "xy"] = "contact"
+    imc: Mode = "off"
+    trial_seconds: float = Field(gt=0, le=600)
     search: Search | None = None
     imported_from: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
 class Repertoire:
-    """One row, called a cell, per gait. `performance` is its speed in m/s on the intact, simulated robot."""
+    """One row, called a cell, per gait. Its figures are those of the intact, simulated robot.
+
+    In a contact map `performance` is speed in m/s. `loads` and `turns` are as in `Outcomes`, and 0 where unknown.
+    """
 
     header: Header
     parameters: Floats
     descriptors: Floats
     performance: Floats
+    loads: Floats
+    turns: Floats
 
     @classmethod
     def load(cls, path: Path | str) -> Self:
-        path = Path(path)
-        check_readable(path, MAX_BYTES)
-        try:
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > MAX_BYTES:
-                raise BadInput(f"{path} unpacks to more than {MAX_BYTES // MEGABYTE} MB. Is it the right file?")
-            with np.load(path, allow_pickle=False) as arrays:
-                header = from_json(str(arrays["header"]))
-                check_format(path, header["format"], "repertoire", 1)
-                repertoire = cls(validate(Header, header, path), *(widen(arrays[name]) for name in ARRAYS))
-        except BadInput:
-            raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, OSError, MemoryError):
-            remedy = "Copy it again, or convert a text archive with `repertoire import`."
-            raise BadInput(f"{path} is not a repertoire file, or is cut short. {remedy}") from None
+        remedy = "Copy it again, or convert a text archive with `repertoire import`."
+        header, arrays = read_arrays(Header, Path(path), "repertoire", 1, remedy)
+        if arrays.keys() != set(ARRAYS):
+            raise BadInput(f"{path} does not hold a repertoire's arrays. {remedy}")
+        repertoire = cls(header, *(widen(arrays[name]) for name in ARRAYS))
         if not repertoire._is_consistent():
             raise BadInput(f"{path} holds arrays of unequal length, or numbers out of range. Build it again.")
         return repertoire
 
     def save(self, path: Path | str, force: bool = False) -> None:
-        arrays: dict[str, Any] = {name: getattr(self, name).astype(np.float32) for name in ARRAYS}
-        with atomic_write(Path(path), force) as stream:
-            np.savez_compressed(stream, header=self.header.model_dump_json(), **arrays)
+        write_arrays(Path(path), self.header, {name: getattr(self, name).astype(np.float32) for name in ARRAYS}, force)
 
     def require_fit(self, robot: Robot, what: str = "The repertoire") -> None:
         self.gait(0).require_fit(robot, what)
@@ -85,12 +75,20 @@ class Repertoire:
     def gait(self, cell: int) -> Gait:
         if not 0 <= cell < len(self):
             raise BadInput(f"There is no cell {cell}. This repertoire's cells are 0 to {len(self) - 1}.")
-        return Gait(
-            summary=f"Cell {cell} of a repertoire, where it walks at {self.performance[cell]:.3f} m/s",
-            robot=self.header.robot,
-            generator=self.header.generator,
-            parameters=self.parameters[cell].tolist(),
-        )
+        return self.gait_like(self.parameters[cell], f"Cell {cell} of a repertoire, which {self.promise(cell)}")
+
+    def gait_like(self, parameters: Floats, summary: str | None = None) -> Gait:
+        shared = {key: getattr(self.header, key) for key in ("robot", "generator", "imc")}
+        return Gait(summary=summary, parameters=parameters.tolist(), **shared)
+
+    def promise(self, cell: int) -> str:
+        if self.header.descriptor == "contact":
+            return f"promises {self.performance[cell]:.3f} m/s"
+        return "ends {:.2f} m forward and {:.2f} m left".format(*self.descriptors[cell])
+
+    def require_kind(self, descriptor: str, job: str) -> None:
+        if self.header.descriptor != descriptor:
+            raise BadInput(f"{job} needs a repertoire built with --descriptor {descriptor}, and this one was not.")
 
     @property
     def best_cell(self) -> int:
@@ -100,6 +98,7 @@ class Repertoire:
         evaluations = self.header.search.evaluations if self.header.search else None
         return {
             "robot": self.header.robot.name,
+            "descriptor": self.header.descriptor,
             "cells": len(self),
             "best": float(self.performance[self.best_cell]),
             "best_cell": self.best_cell,
@@ -116,14 +115,14 @@ class Repertoire:
         return f"<Repertoire of {len(self)} gaits for {self.header.robot.name}>"
 
     def _is_consistent(self) -> bool:
+        by_contact = self.header.descriptor == "contact"
+        shares = (self.parameters, self.descriptors) if by_contact else (self.parameters,)
         return (
             self.performance.ndim == 1
             and len(self) > 0
-            and self.parameters.ndim == 2
-            and len(self.parameters) == len(self)
-            and self.descriptors.shape == (len(self), len(self.header.robot.legs))
-            and bool(np.isfinite(self.performance).all())
-            and all(((values >= 0) & (values <= 1)).all() for values in (self.parameters, self.descriptors))
+            and self.parameters.shape[:-1] == self.loads.shape == self.turns.shape == (len(self),)
+            and self.descriptors.shape == (len(self), len(self.header.robot.legs) if by_contact else 2)
+            and all(((values >= 0) & (values <= 1)).all() for values in shares)
         )
 
 

@@ -32,6 +32,10 @@ class Easing:
     def halt(self) -> Event | None:
         return next(iter(self._halts.values()), None)
 
+    @property
+    def hot(self) -> bool:
+        return self._levels["heat"] > 0
+
     def check(self, t: float, reading: Reading) -> list[Event]:
         answered = reading.answered
         if not answered.any():

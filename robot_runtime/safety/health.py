@@ -29,10 +29,14 @@ class Health:
     def lost(self) -> Flags:
         return self._silent >= LOST_AFTER_TICKS
 
+    @property
+    def missing(self) -> Flags:
+        return self.lost | self._absent
+
     def check(self, t: float, reading: Reading, pose: Pose | None, wanted_on: Flags) -> list[Event]:
         events = [*self._check_answers(t, reading), *self._check_faults(t, reading)]
         events += self._check_torque(t, reading, wanted_on & ~self.benched)
-        if pose:
+        if pose and not self._robot.mounted:
             was_fallen, self.fallen = self.fallen, bool(pose.tilts_past(self._robot.settings.max_tilt))
             if self.fallen and not was_fallen:
                 events.append(Event(t, "fall", None, "the robot has fallen over"))
@@ -45,7 +49,7 @@ class Health:
     def _check_answers(self, t: float, reading: Reading) -> list[Event]:
         was_lost = self.lost
         self._silent = _streak(self._silent, ~reading.answered & ~self._absent)
-        if (self.lost | self._absent).all():
+        if self.missing.all():
             already, self.halt = self.halt, self.halt or Event(t, "bus_lost", None, "no servo answers: the bus is lost")
             return [] if already else [self.halt]
         self.halt = None

@@ -14,19 +14,19 @@ class Limits:
     def __init__(self, robot: Robot, goals: Floats) -> None:
         self.goals = goals
         self._lower, self._upper = robot.lower, robot.upper
-        self._stride = robot.motors.torque_limit / robot.motors.damping * robot.period
+        self._stride = robot.motors.top_speed * robot.period
         self._ramp_stride = RAMP_SPEED * robot.period
         self._rejoining: Flags | None = None
 
     def __call__(self, wanted: Floats) -> Floats:
-        in_range = np.where(np.isfinite(wanted), np.clip(wanted, self._lower, self._upper), self.goals)
+        in_range = np.where(np.isfinite(wanted), np.minimum(np.maximum(wanted, self._lower), self._upper), self.goals)
         stride = self._stride
         if self._rejoining is not None:
             behind = self._rejoining & (np.abs(in_range - self.goals) > self._ramp_stride)
             stride = np.where(behind, self._ramp_stride, stride)
             self._rejoining = behind if behind.any() else None
         # Speed comes last: a joint found outside its range returns to it gently.
-        self.goals = np.clip(in_range, self.goals - stride, self.goals + stride)
+        self.goals = np.minimum(np.maximum(in_range, self.goals - stride), self.goals + stride)
         return self.goals
 
     def restart(self, joints: Flags, measured: Floats) -> None:

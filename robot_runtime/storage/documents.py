@@ -96,6 +96,16 @@ def read_document(schema: type[SectionT], path: Path, kind: str, version: int) -
     return validate(schema, document, path)
 
 
+def require_same(path: Path, was: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    """Refuse to resume work that was begun with other settings."""
+    for key in (key for key in now if was[key] != now[key]):
+        change = f"{key} was {was[key]}, not {now[key]}" if isinstance(now[key], str | int | float) else None
+        raise BadInput(
+            f"Cannot resume {path}: {change or f'the {key} was different'}."
+            " Use the same settings, or start again with --force."
+        )
+
+
 def _describe(problem: Mapping[str, Any]) -> str:
     message = {"extra_forbidden": "unknown key. Remove it or correct its spelling", "missing": "missing. Add it"}.get(
         problem["type"], problem["msg"].removeprefix("Value error, ").rstrip(".")

@@ -1,24 +1,29 @@
 """Runs MAP-Elites on all cores, with checkpoints."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from firmware_bridge.errors import BadInput, RunFailed, unknown
+from firmware_bridge.units import Floats
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
+from robot_runtime.repertoire.maps import make_map
+from robot_runtime.repertoire.operators import OPERATORS
+from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import Header, Repertoire, Search
+from robot_runtime.storage.documents import require_same, validate
 from robot_runtime.storage.files import check_writable
 from sim_twin.building.map_elites import MapElites
-from sim_twin.building.operators import OPERATORS
-from sim_twin.evaluation import Evaluator, Outcomes
+from sim_twin.imagination import Simulator
 from sim_twin.simulation import ENGINES
 from sim_twin.workers import Workers
 
-MAX_CHUNK = 100  # gaits per job, which bounds a worker's memory
+VARIANTS = 12  # of the physics, in which gaits are tried again before they enter the map
+MAX_JOB = 2000  # gaits
 CHECKPOINT_SECONDS = 2.0
 CHECKPOINT_SHARE = 0.01  # of the build's time, once writing takes long
 
@@ -29,10 +34,12 @@ def build_repertoire(
     out: Path | str,
     *,
     seed: int = 0,
+    descriptor: str | None = None,
     operator: str = "default",
     backend: str = "batch",
     generation_size: int = 200,
     workers: int | None = None,
+    cluster: str | None = None,
     known_gaits: Sequence[Gait] = (),
     resume: bool = False,
     force: bool = False,
@@ -42,35 +49,37 @@ def build_repertoire(
     out = Path(out)
     checkpoint = out.with_name(out.name + ".checkpoint")
     search = Search(seed=seed, operator=operator, backend=backend, generation_size=generation_size)
-    _check(robot, evaluations, search)
+    _check(evaluations, search)
     check_writable(out, force or resume)
     if checkpoint.exists() and not (force or resume):
         raise BadInput(
             f"{checkpoint} holds an unfinished build. Continue it with --resume, or start again with --force."
         )
-    generator, seconds = robot.settings.generator, robot.ticks(robot.settings.trial_seconds) * robot.period
-    header = Header(robot=robot.identity, generator=generator, trial_seconds=seconds)
+    descriptor = descriptor or ("xy" if robot.mounted else "contact")
+    kind, generator, simulator = make_map(robot, descriptor), robot.settings.generator, Simulator(robot, backend)
+    about = {"robot": robot.identity, "generator": generator, "descriptor": descriptor, "trial_seconds": kind.seconds}
+    header = validate(Header, about, out)
     seeds = [gait.parameters for gait in known_gaits if gait.generator == generator]
-    evaluator = Evaluator(robot, backend, generator, seconds)
 
-    with Workers(workers) as pool:
-        elites = MapElites(header, search, generator.size(robot), seeds)
+    with Workers(workers, cluster) as pool:
+
+        def evaluate(gaits: Floats, variant: int = 0) -> Outcomes:
+            job = partial(simulator.evaluate, generator, seconds=kind.seconds, variant=variant)
+            jobs = min(len(gaits), max(pool.count, len(gaits) // MAX_JOB))
+            return Outcomes.join(list(pool.map(job, np.array_split(gaits, jobs), together=True)))
+
+        elites = MapElites(robot, kind, header, search, seeds)
         if resume and (source := next(filter(Path.exists, (checkpoint, out)), None)):
             _restore(elites, source, header, search)
         next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
-        while elites.evaluations < evaluations:
-            children = elites.ask()[: evaluations - elites.evaluations]
-            jobs = math.ceil(len(children) / MAX_CHUNK / pool.count) * pool.count
-            chunks = np.array_split(children, min(jobs, len(children)))
-            elites.tell(children, Outcomes.join(list(pool.map(evaluator, chunks))))
-            so_far = elites.repertoire()
-            if len(so_far) and (started := time.monotonic()) > next_checkpoint:
-                so_far.save(checkpoint, force=True)
+        while (left := evaluations - elites.evaluations) > 0:
+            _generation(elites, evaluate, left, careful=operator == "default" and not robot.mounted and evaluations > 1)
+            if len(elites.repertoire) and (started := time.monotonic()) > next_checkpoint:
+                elites.repertoire.save(checkpoint, force=True)
                 next_checkpoint = started + max(CHECKPOINT_SECONDS, (time.monotonic() - started) / CHECKPOINT_SHARE)
             if on_progress:
-                on_progress(elites.evaluations, so_far)
-
-    repertoire = elites.repertoire()
+                on_progress(elites.evaluations, elites.repertoire)
+    repertoire = elites.repertoire
     if not len(repertoire):
         raise RunFailed(
             f"All {evaluations} gaits fell, dragged the body or struck the robot itself."
@@ -81,9 +90,19 @@ def build_repertoire(
     return repertoire
 
 
-def _check(robot: Robot, evaluations: int, search: Search) -> None:
-    if robot.mounted:
-        raise BadInput(f"{robot.name} is mounted and cannot walk, so it has no map of foot contacts.")
+def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], left: int, careful: bool) -> None:
+    """When `careful`, a gait about to enter the map walks again in other physics, in case it was lucky."""
+    children = elites.ask()[: max(1, left // 2) if careful else left]
+    runs, spent = [evaluate(children)], len(children)
+    if careful:
+        rows = np.flatnonzero(elites.would_enter(children, runs[0]))[: left - spent]
+        children, runs, spent = children[rows], [runs[0][rows]], spent + len(rows)
+        if len(rows):
+            runs.append(evaluate(children, 1 + np.random.default_rng(elites.evaluations).integers(VARIANTS)))
+    elites.tell(children, runs, spent)
+
+
+def _check(evaluations: int, search: Search) -> None:
     if evaluations < 1 or search.generation_size < 1 or search.seed < 0:
         raise BadInput("Evaluations and generation size must be at least 1, and the seed at least 0.")
     if search.operator not in OPERATORS:
@@ -97,10 +116,7 @@ def _restore(elites: MapElites, path: Path, header: Header, search: Search) -> N
     saved.header.robot.require(header.robot, str(path))
     if saved.header.search is None:
         raise BadInput(f"{path} was imported, so there is no build to resume. Choose another --out.")
-    was = {**dict(saved.header.search), **dict(saved.header)}
-    now = {**dict(search), **dict(header)}
-    for key in now.keys() - {"search", "evaluations"}:
-        if was[key] != now[key]:
-            change = "the robot was different" if key == "robot" else f"{key} was {was[key]}, not {now[key]}"
-            raise BadInput(f"Cannot resume {path}: {change}. Use the same settings, or start again with --force.")
+    now = dict(search) | dict(header)
+    del now["search"], now["evaluations"]
+    require_same(path, dict(saved.header.search) | dict(saved.header), now)
     elites.restore(saved, saved.header.search.evaluations)

@@ -4,50 +4,72 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firmware_bridge.units import Floats
-from robot_runtime.repertoire.grid import contact_levels
+from firmware_bridge.units import Flags, Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.repertoire.maps import Map
+from robot_runtime.repertoire.operators import OPERATORS
+from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import Header, Repertoire, Search, widen
-from sim_twin.building.operators import OPERATORS
-from sim_twin.evaluation import Outcomes
 
 
 class MapElites:
     """Its whole state is the repertoire so far, so any saved one resumes to the same result."""
 
-    def __init__(self, header: Header, search: Search, size: int, known_gaits: Sequence[list[float]] = ()) -> None:
+    def __init__(
+        self, robot: Robot, kind: Map, header: Header, search: Search, known_gaits: Sequence[list[float]] = ()
+    ) -> None:
         from ribs.archives import GridArchive
 
-        self._header, self._search, self._known_gaits = header, search, known_gaits
+        self._robot, self._kind, self._header, self._search = robot, kind, header, search
+        self._known_gaits = known_gaits
         self.evaluations = 0
-        legs = len(header.robot.legs)
-        levels = contact_levels(legs)
-        # Levels are centred on 0 and 1, so the end cells are half as wide.
-        margin = 0.5 / (levels - 1)
-        self._archive = GridArchive(solution_dim=size, dims=[levels] * legs, ranges=[(-margin, 1 + margin)] * legs)
+        self._archive = GridArchive(
+            solution_dim=header.generator.size(robot),
+            dims=kind.cells,
+            ranges=[kind.span] * len(kind.cells),
+            extra_fields={"loads": ((), float), "turns": ((), float)},
+        )
+        self._refresh()
 
     def restore(self, saved: Repertoire, evaluations: int) -> None:
-        self._archive.add(saved.parameters, saved.performance, saved.descriptors)
+        self._archive.add(saved.parameters, saved.performance, saved.descriptors, loads=saved.loads, turns=saved.turns)
         self.evaluations = evaluations
+        self._refresh()
 
     def ask(self) -> Floats:
-        so_far = self.repertoire()
-        rng = np.random.default_rng([self._search.seed, self.evaluations])
-        children = OPERATORS[self._search.operator](
-            so_far.parameters, so_far.performance, self._search.generation_size, rng
-        )
+        elites, search = self.repertoire, self._search
+        rng = np.random.default_rng([search.seed, self.evaluations])
+        appeal = self._kind.appeal(elites.descriptors, elites.performance)
+        vary = OPERATORS[search.operator]
+        children = vary(self._robot, self._header.generator, elites.parameters, appeal, search.generation_size, rng)
         if self.evaluations == 0:
             children = np.vstack([*self._known_gaits, children])[: len(children)]
         return widen(children)
 
-    def tell(self, parameters: Floats, outcomes: Outcomes) -> None:
-        kept = outcomes.sound
-        if kept.any():
-            self._archive.add(parameters[kept], widen(outcomes.speed[kept]), widen(outcomes.contact[kept]))
-        self.evaluations += len(parameters)
+    def would_enter(self, parameters: Floats, outcomes: Outcomes) -> Flags:
+        """Which gaits beat their cell's elite, and every other gait here that falls into that cell."""
+        performance = np.where(outcomes.sound, self._kind.performance(parameters, outcomes), -np.inf)
+        cells = self._archive.index_of(widen(self._kind.descriptors(outcomes)))
+        to_beat = self._to_beat.copy()
+        np.maximum.at(to_beat, cells, performance)
+        return (performance >= to_beat[cells]) & (widen(performance) > self._to_beat[cells])
 
-    def repertoire(self) -> Repertoire:
+    def tell(self, parameters: Floats, runs: Sequence[Outcomes], evaluations: int) -> None:
+        """A gait's cell is that of its first run. It must be sound in all, and gets their mean performance."""
+        kept = np.all([run.sound for run in runs], axis=0)
+        if kept.any():
+            performance = np.mean([self._kind.performance(parameters, run) for run in runs], axis=0)
+            values = parameters, performance, self._kind.descriptors(runs[0]), runs[0].load, runs[0].turn
+            *placed, loads, turns = (widen(column[kept]) for column in values)
+            self._archive.add(*placed, loads=loads, turns=turns)
+        self.evaluations += evaluations
+        self._refresh()
+
+    def _refresh(self) -> None:
         elites = self._archive.data()
         order = np.argsort(elites["index"])
         search = self._search.model_copy(update={"evaluations": self.evaluations})
-        header = self._header.model_copy(update={"search": search})
-        return Repertoire(header, *(elites[name][order] for name in ("solution", "measures", "objective")))
+        columns = (elites[name][order] for name in ("solution", "measures", "objective", "loads", "turns"))
+        self.repertoire = Repertoire(self._header.model_copy(update={"search": search}), *columns)
+        self._to_beat = np.full(self._archive.cells, -np.inf)
+        self._to_beat[elites["index"]] = elites["objective"]

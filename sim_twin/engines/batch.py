@@ -25,58 +25,74 @@ class BatchEngine(Engine):
         self._first = (0, 0) if robot.mounted else (7, 6)  # where the joints start in qpos and qvel
         super().__init__(robot, world)
 
+    @property
+    def moments_per_tick(self) -> int:
+        return round(self.robot.period / self.step_seconds)
+
     def step(self, setpoints: Floats) -> None:
-        for row in np.where(np.isnan(self._jams), setpoints, self._jams)[:, self._joints]:
-            self._data.ctrl[:] = row
-            mujoco.mj_step(self._model, self._data)
+        for row in self.controls(setpoints):
+            self.data.ctrl[:] = row
+            mujoco.mj_step(self.model, self.data)
 
     def rollouts(self, settling: Floats, walks: Floats) -> Rollouts:
-        mujoco.mj_resetData(self._model, self._data)
-        self._set_state(self._placed(self.robot.stand))
+        self.set_down(self.robot.stand)
         self.step(settling)
-        start, state = self.pose(), np.empty(mujoco.mj_stateSize(self._model, _PHYSICS))
-        mujoco.mj_getState(self._model, self._data, state, _PHYSICS)
-        controls = np.where(np.isnan(self._jams), walks, self._jams)[..., self._joints]
-        warmstart = self._data.qacc_warmstart.copy()
-        states, sensors = rollout(self._model, self._data, state, controls, initial_warmstart=warmstart)
-        if self.robot.mounted:
-            poses = Pose(*(np.tile(values, (*states.shape[:2], 1)) for values in (start.position, start.orientation)))
-        else:  # a state starts with the time, then qpos
-            poses = Pose(states[..., 1:4], states[..., 4:8][..., _XYZW])
-        return Rollouts(start, poses, self._touches(sensors))
+        start, state = self.pose(), np.empty(mujoco.mj_stateSize(self.model, _PHYSICS))
+        mujoco.mj_getState(self.model, self.data, state, _PHYSICS)
+        warmstart = self.data.qacc_warmstart.copy()
+        states, sensors = rollout(self.model, self.data, state, self.controls(walks), initial_warmstart=warmstart)
+        _, qpos, qvel, _ = np.split(states, np.cumsum([1, self.model.nq, self.model.nv]), axis=-1)
+        ends = slice(self.moments_per_tick - 1, None, self.moments_per_tick)
+        motion = self.joints_in(qpos[:, ends]), self.joints_in(qvel[:, ends])
+        return Rollouts(start, self.poses_in(qpos), self.touches_in(sensors), *motion)
+
+    def set_down(self, angles: Floats) -> None:
+        """`place`, without compiling the model again."""
+        mujoco.mj_resetData(self.model, self.data)
+        self._set_state(self._placed(angles))
 
     def pose(self) -> Pose:
-        if self.robot.mounted:
-            return Pose(self._model.body_pos[1].copy(), self._model.body_quat[1][_XYZW])
-        return Pose(self._data.qpos[:3].copy(), self._data.qpos[3:7][_XYZW])
+        return self.poses_in(self.data.qpos.copy())
 
     def touches(self) -> Touches:
-        return self._touches(self._data.sensordata)
+        return self.touches_in(self.data.sensordata)
 
     def close(self) -> None:
         """MuJoCo's memory goes with this object."""
 
-    def _touches(self, sensors: Floats) -> Touches:
+    def controls(self, setpoints: Floats) -> Floats:
+        return np.where(np.isnan(self._jams), setpoints, self._jams)[..., self._joints]
+
+    def joints_in(self, qpos_or_qvel: Floats) -> Floats:
+        return self._per_servo(qpos_or_qvel[..., qpos_or_qvel.shape[-1] - len(self._joints) :])
+
+    def poses_in(self, qpos: Floats) -> Pose:
+        if self.robot.mounted:
+            fixed = self.model.body_pos[1], self.model.body_quat[1][_XYZW]
+            return Pose(*(np.tile(values, (*qpos.shape[:-1], 1)) for values in fixed))
+        return Pose(qpos[..., :3], qpos[..., 3:7][..., _XYZW])
+
+    def touches_in(self, sensors: Floats) -> Touches:
         found, legs = sensors > 0, len(self._feet)
         return Touches(found[..., :legs], np.asarray(found[..., legs:-1].any(axis=-1)), found[..., -1])
 
     def _joint_state(self) -> tuple[Floats, Floats]:
-        return self._data.qpos[self._first[0] :], self._data.qvel[self._first[1] :]
+        return self.data.qpos[self._first[0] :], self.data.qvel[self._first[1] :]
 
     def _state(self) -> State:
-        base = np.zeros(6) if self.robot.mounted else self._data.qvel[:6]
+        base = np.zeros(6) if self.robot.mounted else self.data.qvel[:6]
         return State(self.pose(), base[:3], base[3:], *self._joint_state())
 
     def _set_state(self, state: State) -> None:
         if not self.robot.mounted:
-            self._data.qpos[:7] = *state.pose.position, *state.pose.orientation[_WXYZ]
-            self._data.qvel[:6] = *state.velocity, *state.spin
+            self.data.qpos[:7] = *state.pose.position, *state.pose.orientation[_WXYZ]
+            self.data.qvel[:6] = *state.velocity, *state.spin
         angles, speeds = self._joint_state()
         angles[:], speeds[:] = state.angles, state.speeds
 
     def _load(self, state: State) -> None:
-        self._model = self._spec(state.pose.position).compile()
-        self._data = mujoco.MjData(self._model)
+        self.model = self._spec(state.pose.position).compile()
+        self.data = mujoco.MjData(self.model)
         self._set_state(state)
         self._refit()
 
@@ -84,17 +100,17 @@ class BatchEngine(Engine):
         # A jam is a far stronger servo that knows only one goal.
         jammed = ~np.isnan(self._jams)
         jam = self.robot.motors.scaled(np.full(len(jammed), JAM_STRENGTH))
-        model, dofs = self._model, slice(self._first[1], None)
+        model, dofs = self.model, slice(self._first[1], None)
 
         def either(when_jammed: Floats, otherwise: Floats) -> Floats:
             return np.where(jammed, when_jammed, otherwise)[self._joints]
 
-        stiffness = either(jam.stiffness, self._motors.stiffness)
+        stiffness = either(jam.stiffness, self.motors.stiffness)
         model.actuator_gainprm[:, 0], model.actuator_biasprm[:, 1] = stiffness, -stiffness
-        model.actuator_forcerange[:] = np.outer(either(jam.torque_limit, self._motors.torque_limit), (-1, 1))
-        model.dof_damping[dofs] = either(jam.damping, self._motors.damping)
-        model.dof_frictionloss[dofs] = self._motors.friction[self._joints]
-        inertia = self._motors.stepped_inertia(self.step_seconds)
+        model.actuator_forcerange[:] = np.outer(either(jam.torque_limit, self.motors.torque_limit), (-1, 1))
+        model.dof_damping[dofs] = either(jam.damping, self.motors.damping)
+        model.dof_frictionloss[dofs] = self.motors.friction[self._joints]
+        inertia = self.motors.stepped_inertia(self.step_seconds)
         model.dof_armature[dofs] = either(JAM_STRENGTH * self._healthy_inertia, inertia)
 
     @property

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,16 @@ class Touches:
 
 @dataclass(frozen=True)
 class Rollouts:
-    """Many walks from one start. `poses` and `touches` have leading axes (walks, moments)."""
+    """Many walks from one start. `poses` and `touches` have leading axes (walks, moments).
+
+    The last moment of each tick is at its end. `angles` and `speeds` are those at the ends of ticks.
+    """
 
     start: Pose
     poses: Pose
     touches: Touches
+    angles: Floats
+    speeds: Floats
 
 
 class Engine(Mechanism):
@@ -56,27 +62,36 @@ class Engine(Mechanism):
     def __init__(self, robot: Robot, world: World | None = None) -> None:
         self.robot = robot
         self._adopt(world or World(robot.body))
-        self._motors, self._jams = robot.motors, np.full(len(robot.servos), np.nan)
+        self.motors, self._jams = robot.motors, np.full(len(robot.servos), np.nan)
         self.place(robot.stand)
+
+    @property
+    def moments_per_tick(self) -> int:
+        return max(1, round(self.robot.period / max(GLANCE, self.step_seconds)))
 
     def place(self, angles: Floats) -> None:
         """The world is built anew, so nothing carries over."""
         self._load(self._placed(angles))
 
     def fit(self, motors: Motors, jams: Floats) -> None:
-        self._motors, self._jams = motors, jams
+        self.motors, self._jams = motors, jams
         self._refit()
 
     def joint_state(self) -> tuple[Floats, Floats]:
-        state = np.zeros((2, len(self.attached)))
-        state[:, self._joints] = self._joint_state()
-        return state[0], state[1]
+        angles, speeds = self._joint_state()
+        return self._per_servo(angles), self._per_servo(speeds)
 
     def reshape(self, damage: Damage, joints: Flags) -> None:
         state, before = self._state(), self._joints
         self._adopt(self.world.damaged(damage, [self.robot.joints[joint] for joint in np.flatnonzero(joints)]))
         kept = self.attached[before]
         self._load(replace(state, angles=state.angles[kept], speeds=state.speeds[kept]))
+
+    def _per_servo(self, values: Floats) -> Floats:
+        """From one value per attached joint to one per servo."""
+        spread = np.zeros((*values.shape[:-1], len(self.attached)))
+        spread[..., self._joints] = values
+        return spread
 
     def _placed(self, angles: Floats) -> State:
         angles = np.where(np.isnan(self._jams), angles, self._jams)[self._joints]
@@ -101,21 +116,25 @@ class Engine(Mechanism):
 
         Both arguments hold setpoints for every step: (steps, joints) and (walks, steps, joints).
         """
-        starts, poses, touches = [], [], []
+        starts, poses, touches, joints = [], [], [], []
+        steps = round(self.robot.period / self.step_seconds)
+        glances = np.array_split(np.arange(steps), self.moments_per_tick)
         for setpoints in walks:
             self.place(self.robot.stand)
             self.step(settling)
             starts.append(self.pose())
-            for chunk in np.array_split(setpoints, max(1, round(len(setpoints) * self.step_seconds / GLANCE))):
-                self.step(chunk)
+            for tick, glance in product(range(0, len(setpoints), steps), glances):
+                self.step(setpoints[tick + glance])
                 poses.append(self.pose())
                 touches.append(self.touches())
+                joints.append(self.joint_state())
 
         def stacked(records: list[Any]) -> list[np.ndarray]:
             fields = (np.array(values) for values in zip(*(vars(record).values() for record in records), strict=True))
             return [values.reshape(len(walks), -1, *values.shape[1:]) for values in fields]
 
-        return Rollouts(starts[0], Pose(*stacked(poses)), Touches(*stacked(touches)))
+        motion = np.moveaxis(np.reshape(joints, (len(walks), -1, len(glances), 2, len(self.attached)))[:, :, -1], 2, 0)
+        return Rollouts(starts[0], Pose(*stacked(poses)), Touches(*stacked(touches)), *motion)
 
     @abstractmethod
     def pose(self) -> Pose:
@@ -131,7 +150,7 @@ class Engine(Mechanism):
 
     @abstractmethod
     def _refit(self) -> None:
-        """Apply `self._motors` and `self._jams`."""
+        """Apply `self.motors` and `self._jams`."""
 
     @abstractmethod
     def _state(self) -> State: ...

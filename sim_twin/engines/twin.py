@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+import weakref
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -48,7 +49,7 @@ class TwinEngine(Engine):
             raise BadInput("--gui needs a display, and DISPLAY is not set. Run without --gui.")
         self._bullet = _import_pybullet()
         self._id = self._bullet.connect(self._bullet.GUI if gui else self._bullet.DIRECT)
-        self._gui = gui
+        self._gui, self._disconnect = gui, weakref.finalize(self, self._bullet.disconnect, self._id)
         stable, self._base_padding = stable_step(robot)
         self.step_seconds = robot.period / math.ceil(robot.period / min(max_step, stable) - 1e-9)
         super().__init__(robot, world)
@@ -85,9 +86,7 @@ class TwinEngine(Engine):
         return Touches(feet, np.array(not grounded.isdisjoint(self._trunk)), np.array(itself))
 
     def close(self) -> None:
-        if self._id >= 0:
-            self._bullet.disconnect(self._id)
-            self._id = -1
+        self._disconnect()
 
     def _joint_state(self) -> tuple[Floats, Floats]:
         states = self._bullet.getJointStates(self._robot, self._indices, self._id) or ()
@@ -140,18 +139,18 @@ class TwinEngine(Engine):
     def _refit(self) -> None:
         bullet, here = self._bullet, {"physicsClientId": self._id}
         free = np.isnan(self._jams)
-        self._driven = self._motors.scaled(free.astype(float))[self._joints]
+        self._driven = self.motors.scaled(free.astype(float))[self._joints]
         healthy = self.robot.motors
         for index, joint in enumerate(self._joints):
             if free[joint]:
-                mode, settings = bullet.VELOCITY_CONTROL, {"force": self._motors.friction[joint]}
+                mode, settings = bullet.VELOCITY_CONTROL, {"force": self.motors.friction[joint]}
             else:
                 mode, settings = (
                     bullet.POSITION_CONTROL,
                     {
                         "targetPosition": self._jams[joint],
                         "force": JAM_STRENGTH * healthy.torque_limit[joint],
-                        "maxVelocity": healthy.torque_limit[joint] / healthy.damping[joint],
+                        "maxVelocity": healthy.top_speed[joint],
                     },
                 )
             bullet.setJointMotorControl2(self._robot, index, mode, **settings, **here)

@@ -1,0 +1,131 @@
+"""`learn`: chooses how trials are walked, and keeps a checkpoint of them."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from firmware_bridge.damage import Damage
+from firmware_bridge.errors import BadInput, RunFailed, unknown
+from firmware_bridge.units import Floats
+from gaitkeeper.connection import connect
+from gaitkeeper.profile import Profile
+from robot_runtime.description.robot import Robot
+from robot_runtime.gaits.cpg import PaperCpg
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.imc.modes import check_mode, make_controller
+from robot_runtime.learning import session
+from robot_runtime.learning.course import Courses
+from robot_runtime.learning.learner import Learner, Lesson
+from robot_runtime.learning.on_rig import walk_on_rig
+from robot_runtime.safety.signals import uninterrupted
+from robot_runtime.storage.documents import validate
+from robot_runtime.storage.files import check_writable
+
+SIMULATED_SECONDS = 60.0
+CHECKPOINT_SECONDS = 2.0
+MAX_TRIALS = 10_000
+BULK_OPTIONS = {"backend", "gap", "put_back"}  # any other needs a whole rig
+
+
+def learn(
+    robot: Robot,
+    out: Path | str,
+    trials: int = 300,
+    *,
+    learner: str = "default",
+    seconds: float | None = None,
+    imc: str | None = None,
+    direction: float = 0.0,
+    init: Gait | None = None,
+    damage: Sequence[str] = (),
+    seed: int = 0,
+    resume: bool = False,
+    force: bool = False,
+    on_progress: Callable[[Learner], None] | None = None,
+    **connection: Any,
+) -> Learner:
+    """Learn to walk towards `direction`, in radians left of forward, and save the best gait as `out`.
+
+    `connection` holds options of `connect`. The default back end is `batch`.
+    """
+    out = Path(out)
+    checkpoint = out.with_name(out.name + ".checkpoint")
+    connection = {key: value for key, value in connection.items() if value or (key == "gap" and value == 0)}
+    named = Profile.merge(connection.get("profile"), backend=connection.get("backend")).backend
+    backend = connection["backend"] = named or "batch"
+    _check(robot, trials, learner, backend, init)
+    check_writable(out, force or (resume and checkpoint.exists()))
+    if checkpoint.exists() and not (force or resume):
+        raise BadInput(f"{checkpoint} holds earlier trials. Continue them with --resume, or start again with --force.")
+    harm = [Damage.parse(spec) for spec in damage]
+    check_mode(imc := imc or (init and init.imc) or "adaptive")
+    settings = {
+        "robot": robot.identity,
+        "generator": init.generator if init else PaperCpg() if learner == "paper" else robot.settings.generator,
+        "learner": learner,
+        "imc": imc,
+        "seconds": seconds or (robot.settings.trial_seconds if backend == "dynamixel" else SIMULATED_SECONDS),
+        "direction": direction,
+        "seed": seed,
+        "start": init and init.parameters,
+        "setting": " ".join([backend, *map(str, harm), *(f"gap {connection[k]}" for k in {"gap"} & connection.keys())]),
+    }
+    lesson = validate(Lesson, settings, Path("options"))
+    search = session.make_learner(robot, lesson)
+
+    with ExitStack() as stack:
+        walker: session.Walker
+        if backend == "batch" and connection.keys() <= BULK_OPTIONS:
+            from sim_twin.herding import HerdWalker
+
+            controller = make_controller(imc, robot, (search.group,), seed)
+            walker = HerdWalker(robot, lesson, controller, search.group, harm, connection.get("gap"))
+        else:
+            rig = stack.enter_context(connect(robot, seed=seed, force=force or resume, **connection))
+            rig.require_pose("Learning")
+            for item in harm:
+                rig.damage(item)
+            controller = rig.models[imc]
+
+            def walker(gaits: Floats, trial: int) -> Courses:
+                return walk_on_rig(rig, search, gaits[0])
+
+        if resume and checkpoint.exists():
+            arrays = session.load_checkpoint(checkpoint, lesson, session.pack([search], controller))
+            session.unpack(arrays, [search], controller)
+        state, saved_at = None, time.monotonic()
+        try:
+            while (done := len(search.tried)) < trials:
+                gaits = search.ask()[: trials - done]
+                courses = walker(gaits, done)
+                search.tell(gaits[: len(courses)], courses)
+                state = session.pack([search], controller)
+                if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    session.save_checkpoint(checkpoint, lesson, state)
+                    saved_at = time.monotonic()
+                if on_progress:
+                    on_progress(search)
+        finally:
+            with uninterrupted():
+                if state:
+                    session.save_checkpoint(checkpoint, lesson, state)
+    if learner == "default" and not search.courses.sound.any():
+        raise RunFailed(
+            "Every gait fell, dragged the body or struck the robot itself."
+            " Give more --trials with --resume, or start from a gait that walks with --init."
+        )
+    search.best_gait().save(out, force or resume)
+    return search
+
+
+def _check(robot: Robot, trials: int, learner: str, backend: str, init: Gait | None) -> None:
+    if learner not in session.LEARNERS:
+        raise unknown("learner", learner, session.LEARNERS)
+    if not 1 <= trials <= MAX_TRIALS:
+        raise BadInput(f"The number of trials must be from 1 to {MAX_TRIALS}, not {trials}.")
+    if robot.mounted:
+        raise BadInput(f"{robot.name} is mounted and cannot walk, so it has no gait to learn.")
+    if init:
+        init.require_fit(robot)

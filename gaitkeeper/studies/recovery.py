@@ -1,0 +1,142 @@
+"""Recovery methods compared on the same damaged robots, each with a reality gap of its own."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from gaitkeeper.connection import connect
+from gaitkeeper.recovery import pose_problem
+from gaitkeeper.studies.cases import Case
+from robot_runtime.description.robot import Robot
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.recovery.procedure import MAX_TRIALS, run_recovery
+from robot_runtime.recovery.search import Search
+from robot_runtime.repertoire.repertoire import Repertoire
+from robot_runtime.storage.documents import Section, read_document, require_same, write_yaml
+from sim_twin.workers import Workers
+
+SELF_STOPPING = ("default", "ite")
+
+
+class Outcome(Section):
+    """Scores are of fresh runs: of the best gait after each trial, and of the one chosen when the method stopped."""
+
+    format: Literal["gaitkeeper-outcome/1"] = "gaitkeeper-outcome/1"
+    setting: str
+    method: str
+    damage: tuple[str, ...]
+    foreseen: bool
+    damaged: float
+    by_trial: list[float]
+    chosen: float
+    trials: int
+    falls: int
+    thinking_seconds: float
+    diagnosis: str | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    robot: Robot
+    repertoire: Repertoire
+    gait: Gait | None
+    case: Case
+    method: str
+    trials: int
+    backend: str
+    seed: int
+
+    @property
+    def setting(self) -> str:
+        facts = f"{self.robot.identity} {self.gait} {self.case} {self.method} {self.trials} {self.backend} {self.seed}"
+        return hashlib.sha256(facts.encode() + self.repertoire.parameters.tobytes()).hexdigest()[:12]
+
+
+def run_study(
+    jobs: Sequence[Job], folder: Path, pool: Workers, resume: bool, on_progress: Callable[[int], None]
+) -> list[Outcome]:
+    paths = [folder / "runs" / f"case{job.seed % 1000}-{job.method}.yaml" for job in jobs]
+    outcomes = {path: read_document(Outcome, path, "outcome", 1) for path in paths if resume and path.exists()}
+    for path, job in zip(paths, jobs, strict=True):
+        if path in outcomes:
+            require_same(path, {"study": [outcomes[path].setting]}, {"study": [job.setting]})
+    waiting = {path: job for path, job in zip(paths, jobs, strict=True) if path not in outcomes}
+    for path, outcome in zip(waiting, pool.map(run_job, waiting.values()), strict=True):
+        write_yaml(path, outcome, force=True)
+        outcomes[path] = outcome
+        on_progress(len(outcomes))
+    return [outcomes[path] for path in paths]
+
+
+def run_job(job: Job) -> Outcome:
+    """One search serves for every measure: it goes on past the point where it would have stopped."""
+    leaders: list[Gait] = []
+    stops: list[int] = []
+
+    def finished(search: Search) -> bool:
+        if search.told:
+            leaders.append(search.best.gait)
+        if search.done:
+            stops.append(len(leaders))
+        return len(leaders) >= job.trials and bool(stops or job.method not in SELF_STOPPING)
+
+    with connect(job.robot, job.backend, gap=job.seed, seed=job.seed) as rig:
+        for spec in job.case.damage:
+            rig.damage(spec)
+        problem = pose_problem(job.robot, job.repertoire, job.gait, job.case.target, job.seed)
+        recovery = run_recovery(rig, problem, job.method, max(MAX_TRIALS, job.trials), finished)
+        stop = stops[0] if stops else len(leaders)
+        fresh: dict[str, float] = {}
+        for gait in (*leaders[: job.trials], leaders[stop - 1]):
+            if str(gait) not in fresh:
+                fresh[str(gait)] = problem.task.score(rig.trial(gait, job.repertoire.header.trial_seconds))
+    return Outcome(
+        setting=job.setting,
+        method=job.method,
+        damage=job.case.damage,
+        foreseen=job.case.foreseen,
+        damaged=problem.task.score(recovery.damaged),
+        by_trial=[fresh[str(gait)] for gait in leaders[: job.trials]],
+        chosen=fresh[str(leaders[stop - 1])],
+        trials=stop,
+        falls=sum(bool(trial.walk.stopped_by) for trial in recovery.trials[:stop]),
+        thinking_seconds=recovery.thinking_seconds,
+        diagnosis=recovery.diagnosis,
+    )
+
+
+def summarise(outcomes: Sequence[Outcome], enough: float) -> dict[str, dict[str, Any]]:
+    """Each method's figures, over all cases and over those that the default method cannot imagine."""
+    groups = {"all": outcomes, "unforeseen": [outcome for outcome in outcomes if not outcome.foreseen]}
+    return {
+        name: {
+            method: _figures([outcome for outcome in group if outcome.method == method], enough)
+            for method in dict.fromkeys(outcome.method for outcome in group)
+        }
+        for name, group in groups.items()
+        if group
+    }
+
+
+def _figures(outcomes: Sequence[Outcome], enough: float) -> dict[str, Any]:
+    chosen, trials = (np.array([getattr(outcome, key) for outcome in outcomes]) for key in ("chosen", "trials"))
+    by_trial = np.array([outcome.by_trial for outcome in outcomes])
+    return {
+        "cases": len(outcomes),
+        "damaged_mean": float(np.mean([outcome.damaged for outcome in outcomes])),
+        "mean_by_trial": by_trial.mean(axis=0).tolist(),
+        "quartiles_by_trial": np.percentile(by_trial, [25, 50, 75], axis=0).tolist(),
+        "mean": float(chosen.mean()),
+        "percentiles": dict(
+            zip(("5", "25", "50", "75", "95"), np.percentile(chosen, [5, 25, 50, 75, 95]).tolist(), strict=True)
+        ),
+        "mean_trials": float(trials.mean()),
+        "median_trials": float(np.median(trials)),
+        "reached": int((chosen >= enough).sum()) if np.isfinite(enough) else None,
+        "falls": sum(outcome.falls for outcome in outcomes),
+        "longest_thinking_seconds": max(outcome.thinking_seconds for outcome in outcomes),
+    }

@@ -1,0 +1,1 @@
+"""Internal Model Control: the stage between a gait's reference and the safety limits."""

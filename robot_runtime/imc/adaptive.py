@@ -1,0 +1,86 @@
+"""The default IMC: a forward model that learns each joint's load along the stride, and its damped inverse."""
+
+import numpy as np
+
+from firmware_bridge.backend import Reading
+from firmware_bridge.units import Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.imc.controller import MAX_CORRECTION, Controller
+from robot_runtime.imc.response import Response
+from robot_runtime.storage.arrays import Arrays
+
+FEATURES = 96
+RESOLUTION = 0.5  # rad RMS between two poses of a gait at which their loads count as unrelated
+STEP_WEIGHT = 2.0  # of the step to a pose, beside the pose itself
+SHARED = 0.25  # share of each lesson that applies to every pose
+LEARNING_RATE, FEEDBACK, DAMPING = 0.5, 0.15, 0.03
+MEMORY_SECONDS, TRUST_SECONDS = 2.0, 1.0
+FOLLOWS = 0.15  # a joint that covers less than this share of the way to its reference is blocked or dead
+FLAT_OUT = 1.8  # times the error at which a servo's drive saturates
+QUIET = 1e-5  # rad², an error too small to judge by
+
+
+class Adaptive(Controller):
+    """Each joint's correction is scaled by its trust, which starts at zero and lasts only while correcting helps.
+
+    The weights move by a normalised gradient step, which has no covariance to blow up while the robot stands still.
+    """
+
+    def __init__(self, robot: Robot, lanes: tuple[int, ...] = ()) -> None:
+        count, self._response = len(robot.servos), Response(robot)
+        rng = np.random.default_rng(0)
+        self._on_pose, self._on_step = rng.normal(size=(2, count, FEATURES)) / (RESOLUTION * np.sqrt(count))
+        self._on_step *= STEP_WEIGHT
+        self._shifts = rng.uniform(0, 2 * np.pi, FEATURES)
+        self._inverse_gain = self._response.gain / (self._response.gain**2 + DAMPING)
+        self._flat_out = FLAT_OUT * robot.motors.torque_limit / robot.motors.stiffness
+        self._forgetting, self._trust_step = robot.period / MEMORY_SECONDS, robot.period / TRUST_SECONDS
+        self._weights, self._bias = np.zeros((*lanes, FEATURES, count)), np.zeros((*lanes, count))
+        self.trust = np.zeros((*lanes, count))
+        self.begin()
+
+    def begin(self) -> None:
+        self._reference: Floats | None = None
+        # Running means: the error saved by correcting, and how much of each wanted move was made.
+        self._saved, self._following = np.zeros((2, *self.trust.shape))
+        self._advice = self._surprise = np.zeros_like(self.trust)
+
+    def correct(self, reference: Floats, reading: Reading, sent: Floats) -> Floats:
+        if self._reference is not None:
+            self._review(self._reference, reading, sent)
+        step = reference - (sent if self._reference is None else self._reference)
+        self._features = np.cos(reference @ self._on_pose + step @ self._on_step + self._shifts)
+        residual = (self._features[..., None, :] @ self._weights)[..., 0, :] + self._bias
+        self._coasting = self._response.coasting(reading, sent) + residual
+        uncorrected = self._coasting + self._response.gain * (reference - sent) + FEEDBACK * self._surprise
+        self._advice = _known(self._inverse_gain * (reference - uncorrected)).clip(-MAX_CORRECTION, MAX_CORRECTION)
+        self._reference, self._position, self._sent = reference, reading.position, sent
+        return reference + self.trust * self._advice
+
+    def arrays(self) -> Arrays:
+        return {"weights": self._weights, "bias": self._bias, "trust": self.trust}
+
+    def _review(self, reference: Floats, reading: Reading, sent: Floats) -> None:
+        """Learn from the tick that has just ended, and judge whether correcting helped."""
+        gain, position = self._response.gain, np.where(reading.powered, reading.position, np.nan)
+        surprise = position - self._coasting - gain * (sent - self._sent)
+        self._surprise = _known(surprise).clip(-MAX_CORRECTION, MAX_CORRECTION)
+        if not self.learning:
+            return
+        wanted, made = reference - self._position, position - self._position
+        self._following += self._forgetting * (_known(wanted * (made - FOLLOWS * wanted)) - self._following)
+        without = position - reference - gain * (sent - reference)
+        self._saved += self._forgetting * (_known(without**2 - (without + gain * self._advice) ** 2) - self._saved)
+        follows = self._following > -QUIET
+        self.trust += self._trust_step * np.where(follows & (self._saved > -QUIET), 1, -1)
+        self.trust.clip(0, 1, out=self.trust)
+        # Asking more of a servo that already gives its all would only wind the model up.
+        spent = np.sign(self._surprise) * (position - sent) > self._flat_out
+        lesson = LEARNING_RATE * self._surprise * (follows & ~spent)
+        self._bias += SHARED * lesson
+        self._weights += self._features[..., None] * (lesson * (2 * (1 - SHARED) / FEATURES))[..., None, :]
+
+
+def _known(values: Floats) -> Floats:
+    """Zero for a servo that did not answer."""
+    return np.where(np.isnan(values), 0.0, values)

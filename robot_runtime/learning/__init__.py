@@ -1,0 +1,1 @@
+"""Learning a gait by trial, as ask and tell."""

@@ -1,0 +1,85 @@
+"""What gait learners share, and the paper's learner."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from firmware_bridge.units import Floats
+from robot_runtime.description.identity import Identity
+from robot_runtime.description.robot import Robot
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.gaits.generators import AnyGenerator
+from robot_runtime.imc.modes import Mode
+from robot_runtime.learning.course import Courses, fitness
+from robot_runtime.storage.documents import Section
+
+
+class Lesson(Section):
+    """Everything that decides which trials are walked. `direction` is in radians, left of forward."""
+
+    format: Literal["gaitkeeper-learning/1"] = "gaitkeeper-learning/1"
+    robot: Identity
+    generator: AnyGenerator
+    learner: Literal["default", "paper"]
+    imc: Mode
+    seconds: float = Field(gt=0, le=3600)
+    direction: float = 0.0
+    seed: int = Field(default=0, ge=0)
+    start: list[float] | None = None
+    setting: str = ""
+
+
+class Learner(ABC):
+    """Ask for gaits, walk them, tell their courses. Its whole state is what it has been told."""
+
+    group: ClassVar[int]  # how many gaits it asks for at once
+
+    def __init__(self, robot: Robot, lesson: Lesson) -> None:
+        self.robot, self.lesson = robot, lesson
+        self.size = lesson.generator.size(robot)
+        self.tried, self.courses = np.zeros((0, self.size)), Courses.failed(0)
+
+    def ask(self) -> Floats:
+        """The gaits of the present group that are still to be walked, one to a row."""
+        known = len(self.tried) // self.group * self.group
+        gaits = self._propose(known, np.random.default_rng([self.lesson.seed, known])).round(4)
+        if known == 0 and self.lesson.start:
+            gaits[0] = self.lesson.start
+        return gaits[len(self.tried) - known :]
+
+    def tell(self, parameters: Floats, courses: Courses) -> None:
+        self.tried, self.courses = np.vstack([self.tried, parameters]), self.courses + courses
+
+    @property
+    def fitness(self) -> Floats:
+        return fitness(self.courses.end, self.lesson.direction)
+
+    @property
+    def best(self) -> int:
+        return int(np.argmax(self.fitness))
+
+    def gait(self, parameters: Floats, summary: str | None = None) -> Gait:
+        shared = {key: getattr(self.lesson, key) for key in ("robot", "generator", "imc")}
+        return Gait(summary=summary, parameters=parameters.tolist(), **shared)
+
+    def best_gait(self) -> Gait:
+        summary = f"The best of {len(self.tried)} trials: {self.fitness[self.best]:.3g} m² in {self.lesson.seconds:g} s"
+        return self.gait(self.tried[self.best], summary)
+
+    @abstractmethod
+    def _propose(self, known: int, rng: np.random.Generator) -> Floats:
+        """A group of gaits, given the first `known` trials."""
+
+
+class PaperLearner(Learner):
+    group = 1
+    FIRST_TRIALS = 50
+
+    def _propose(self, known: int, rng: np.random.Generator) -> Floats:
+        from robot_runtime.learning.bayesian import latin_hypercube, most_promising
+
+        if known < self.FIRST_TRIALS:
+            return latin_hypercube(self.FIRST_TRIALS, self.size, self.lesson.seed)[known : known + 1]
+        return most_promising(self.tried, self.fitness, rng)[None]

@@ -1,0 +1,114 @@
+"""Finds a supposed damage under which the simulated robot feels what the real one felt."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from firmware_bridge.backend import LOST_AFTER_TICKS
+from firmware_bridge.damage import Damage
+from firmware_bridge.units import Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.repertoire.outcomes import Felt, Imagination, Situation
+
+MAX_DAMAGES = 4  # beside servos that have gone
+FINALISTS = 12  # suspects that stay under suspicion after a round
+EVIDENCE = 3.5  # by how much a further damage must lower the mismatch
+# Differences that two honest engines show: in a joint's angle, and in each channel of `Pose.motion`.
+ANGLE_SLACK, MOTION_SLACK = 0.008, np.array([0.003, 0.003, 0.01, 0.01, 0.01])
+POOR_FIT = 0.08  # rad RMS in the median joint
+STILL, ASTRAY = 0.03, 0.08  # rad
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """It need not be the truth. It is only a robot on which gaits should work as they do on this one."""
+
+    situation: Situation
+    fits: bool
+
+    def __str__(self) -> str:
+        return (", ".join(map(str, self.situation)) or "no damage") if self.fits else "nothing that can be imagined"
+
+
+def diagnose(robot: Robot, imagination: Imagination, felt: Felt, deadline: float = np.inf) -> Diagnosis:
+    """Adds the most telling damage, for as long as one tells. `deadline` is in this process's CPU seconds."""
+
+    def mismatch(situation: Situation) -> float:
+        if time.process_time() > deadline and situation:
+            return np.inf
+        return _mismatch(felt, imagination.replay(felt.goals, situation))
+
+    silences = list(_explanations_of_silence(robot, felt))
+    situation = tuple(explanations[0] for explanations in silences)
+    for number, explanations in enumerate(silences):
+        situation = min(((*situation[:number], each, *situation[number + 1 :]) for each in explanations), key=mismatch)
+    least, suspects = mismatch(situation), list(_suspects(robot, felt))
+    for _ in range(MAX_DAMAGES):
+        taken = {(damage.kind, damage.target) for damage in situation}
+        fresh = [damage for damage in suspects if (damage.kind, damage.target) not in taken]
+        ranked = sorted((mismatch((*situation, damage)), number) for number, damage in enumerate(fresh))
+        if not ranked or ranked[0][0] > least - EVIDENCE:
+            break
+        least, situation = ranked[0][0], (*situation, fresh[ranked[0][1]])
+        suspects = [fresh[number] for _, number in ranked[1:FINALISTS]]
+    errors = _mean_squares(felt.angles - imagination.replay(felt.goals, situation).angles)
+    return Diagnosis(situation, bool(errors.any() and np.median(errors[errors > 0]) < POOR_FIT**2))
+
+
+def _mean_squares(errors: Floats) -> Floats:
+    """By column, over what is known. Zero where nothing is."""
+    return np.nansum(errors**2, axis=0) / np.maximum(np.isfinite(errors).sum(axis=0), 1)
+
+
+def _mismatch(felt: Felt, imagined: Felt) -> float:
+    """A sum of logarithms, so that one channel that nothing explains does not drown the rest."""
+    total = np.log1p(_mean_squares(felt.angles - imagined.angles) / ANGLE_SLACK**2).sum()
+    if felt.poses and imagined.poses:
+        motions = (poses[1:].motion_since(poses[:-1]) for poses in (felt.poses, imagined.poses))
+        total += np.log1p(_mean_squares(np.subtract(*motions)) / MOTION_SLACK**2).sum()
+    return float(total)
+
+
+def _explanations_of_silence(robot: Robot, felt: Felt) -> Iterator[list[Damage]]:
+    """A servo that does not answer has gone, or is limp, or still holds."""
+    silent = np.isfinite(felt.angles[-LOST_AFTER_TICKS:]).sum(axis=0) == 0
+    for leg, joints in robot.legs.items():
+        if silent[list(joints)].all():
+            silent[list(joints)] = False
+            yield [Damage("remove", leg), Damage("unpower", leg), Damage("lock", leg, float(robot.stand[joints[0]]))]
+    for joint in np.flatnonzero(silent):
+        name = robot.joints[joint]
+        outermost = silent[np.array(robot.body.parents) == joint + 1].all()
+        yield [
+            Damage("unpower", name),
+            Damage("lock", name, robot.stand[joint]),
+            *[Damage("remove", name)] * int(outermost),
+        ]
+
+
+def _suspects(robot: Robot, felt: Felt) -> Iterator[Damage]:
+    """Jams and offsets are read off the encoders. Other damage is tried in a few sizes."""
+    settled = slice(len(felt.goals) // 4, None)
+    answering = np.isfinite(felt.angles[settled]).sum(axis=0) > 0
+    for joint in np.flatnonzero(answering):
+        name, angles = robot.joints[joint], felt.angles[settled, joint]
+        errors = angles - felt.goals[settled, joint]
+        if np.nanstd(angles) < STILL and np.nanmax(np.abs(errors)) > STILL:
+            yield Damage("lock", name, round(float(np.nanmedian(angles)), 2))
+        if abs(offset := float(np.nanmedian(errors[-len(errors) // 3 :] if robot.mounted else errors))) > ASTRAY:
+            yield Damage("offset", name, round(offset, 2))
+        if np.nanmean(errors**2) > ASTRAY**2:
+            yield Damage("unpower", name)
+    if answering.any() and abs(offset := float(np.nanmedian(felt.angles - felt.goals))) > STILL:
+        yield Damage("offset", "all", round(offset, 2))
+    yield Damage("weaken", "all", 0.6)
+    if robot.mounted:
+        return
+    yield Damage("payload", "body", round(robot.body.mass / 3, 2))
+    yield Damage("friction", "ground", 0.4)
+    for leg, joints in robot.legs.items():
+        if answering[list(joints)].any():
+            yield from (Damage("unpower", leg), Damage("weaken", leg, 0.4))
+            yield from (Damage("shorten", leg, share) for share in (0.5, 0.8))

@@ -1,0 +1,16 @@
+"""Every recovery method by name. A new one is a `Search` in this folder and an entry here."""
+
+from robot_runtime.recovery.methods.imagining import Imagining
+from robot_runtime.recovery.methods.published import Published
+from robot_runtime.recovery.methods.variants import Bayesian, Gradient, MapBayesian, MapGradient, MapRandom
+from robot_runtime.recovery.search import Search
+
+METHODS: dict[str, type[Search]] = {
+    "default": Imagining,
+    "ite": Published,
+    "map-random": MapRandom,
+    "map-bo": MapBayesian,
+    "map-gradient": MapGradient,
+    "bo": Bayesian,
+    "gradient": Gradient,
+}

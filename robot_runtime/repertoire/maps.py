@@ -1,0 +1,86 @@
+"""The kinds of map: what places a gait in a cell, and what makes one better than another."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from firmware_bridge.errors import BadInput, unknown
+from firmware_bridge.units import Floats
+from robot_runtime.description.robot import Robot
+from robot_runtime.repertoire.grid import contact_levels
+from robot_runtime.repertoire.outcomes import Outcomes
+
+
+class Map(ABC):
+    """`cells` has one entry for each axis, and every axis spans `span`."""
+
+    cells: list[int]
+    span: tuple[float, float]
+    seconds: float
+
+    @abstractmethod
+    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats: ...
+
+    def descriptors(self, outcomes: Outcomes) -> Floats:
+        return np.column_stack([outcomes.end.real, outcomes.end.imag])
+
+    def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
+        """How much each elite deserves children. A map of places grows from its rim."""
+        return np.hypot(*descriptors.T) * np.exp(performance)
+
+
+class ContactMap(Map):
+    """The fastest gait for each pattern of foot contact."""
+
+    def __init__(self, robot: Robot) -> None:
+        if robot.mounted:
+            raise BadInput(f"{robot.name} is mounted, so it has no map of foot contacts. Use --descriptor xy.")
+        levels = contact_levels(len(robot.legs))
+        margin = 0.5 / (levels - 1)  # levels are centred on 0 and 1, so the end cells are half as wide
+        self.cells, self.span = [levels] * len(robot.legs), (-margin, 1 + margin)
+        self.seconds = robot.trial_seconds
+
+    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
+        return outcomes.end.real / self.seconds
+
+    def descriptors(self, outcomes: Outcomes) -> Floats:
+        return outcomes.contact
+
+    def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
+        return performance
+
+
+class StepMap(Map):
+    """For each place that a short walk reaches, the gait that ends facing most nearly along its arc."""
+
+    SECONDS = 3.0
+
+    def __init__(self, robot: Robot) -> None:
+        self.cells, self.span = [100, 100], (-2.0, 2.0)
+        self.seconds = robot.ticks(self.SECONDS) * robot.period
+
+    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
+        return -np.abs((outcomes.turn - 2 * np.angle(outcomes.end) + math.pi) % math.tau - math.pi)
+
+
+class ReachMap(Map):
+    """For each place that a mounted robot's tip reaches, the posture whose joints are bent most evenly."""
+
+    def __init__(self, robot: Robot) -> None:
+        lengths = sum(np.linalg.norm(link.origin[:3, 3]) for link in robot.body.links[1:])
+        reach = 1.1 * float(lengths + np.linalg.norm(robot.tip[1]))
+        self.cells, self.span, self.seconds = [200, 200], (-reach, reach), robot.trial_seconds
+
+    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
+        return -parameters.var(axis=1)
+
+    def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
+        return np.zeros(len(performance))
+
+
+def make_map(robot: Robot, descriptor: str) -> Map:
+    kinds = {"contact": ContactMap, "xy": ReachMap if robot.mounted else StepMap}
+    if descriptor not in kinds:
+        raise unknown("descriptor", descriptor, kinds)
+    return kinds[descriptor](robot)

@@ -1,0 +1,52 @@
+"""Many copies of the batch engine's robot, stepped together."""
+
+import mujoco
+import numpy as np
+from mujoco.batch import Batch
+
+from firmware_bridge.damage import Damage
+from firmware_bridge.servos.motors import Motors
+from firmware_bridge.simulated.mechanism import Mechanism
+from firmware_bridge.units import Flags, Floats
+from robot_runtime.pose.source import Pose
+from sim_twin.engines.batch import BatchEngine
+from sim_twin.engines.engine import Touches
+
+
+class Herd(Mechanism):
+    """Arrays gain a leading axis. Damage and motors take effect when the robots are next placed."""
+
+    def __init__(self, engine: BatchEngine, count: int) -> None:
+        self._engine, self._count = engine, count
+        self.step_seconds, self.attached = engine.step_seconds, engine.attached
+        self.place(engine.robot.stand)
+
+    def place(self, angles: Floats) -> None:
+        self._engine.set_down(angles)
+        self._batch = Batch(self._engine.model, self._count, nthread=1, persistent=True)
+        self._qpos, self._qvel = self._batch.bind("qpos"), self._batch.bind("qvel")
+        self._qpos[:] = self._engine.data.qpos
+        self._records: list[dict[str, Floats]] = []
+
+    def fit(self, motors: Motors, jams: Floats) -> None:
+        self._engine.fit(motors, jams)
+
+    def step(self, setpoints: Floats) -> None:
+        controls = self._engine.controls(setpoints.swapaxes(0, 1))
+        spec = mujoco.mjtState.mjSTATE_CTRL.value
+        self._records.append(self._batch.rollout(len(setpoints), controls, spec, ("qpos", "sensordata")))
+
+    def joint_state(self) -> tuple[Floats, Floats]:
+        return self._engine.joints_in(self._qpos), self._engine.joints_in(self._qvel)
+
+    def reshape(self, damage: Damage, joints: Flags) -> None:
+        self._engine.reshape(damage, joints)
+        self.attached = self._engine.attached
+
+    def history(self) -> tuple[Pose, Touches]:
+        """Poses and touches after each step since the robots were placed, shaped (robots, steps)."""
+        qpos, sensors = (np.hstack([record[name] for record in self._records]) for name in ("qpos", "sensordata"))
+        return self._engine.poses_in(qpos), self._engine.touches_in(sensors)
+
+    def close(self) -> None:
+        self._engine.close()
