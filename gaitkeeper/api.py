@@ -4,6 +4,7 @@ from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput, GaitkeeperError, RunFailed
 from gaitkeeper.catalogue import built_in_robots, load_gait, load_repertoire, load_robot, load_steps
 from gaitkeeper.connection import connect
+from gaitkeeper.daemon.client import Client
 from gaitkeeper.learning import learn
 from gaitkeeper.recovery import goto, recover
 from gaitkeeper.report.recovery import write_report
@@ -19,6 +20,7 @@ from sim_twin.building.build import build_repertoire
 
 __all__ = [
     "BadInput",
+    "Client",
     "Damage",
     "Gait",
     "GaitkeeperError",

@@ -13,6 +13,7 @@ from robot_runtime.control.rig import Handling, Rig
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.modes import check_mode
 from robot_runtime.imc.store import Models
+from robot_runtime.pose.tape import Measure
 from robot_runtime.storage.files import check_writable
 from sim_twin.simulation import ENGINES, Simulation
 
@@ -28,6 +29,9 @@ def connect(
     absent: Sequence[str] = (),
     on_fault: str | None = None,
     put_back: Callable[[], None] | None = None,
+    between_trials: Callable[[Rig], None] | None = None,
+    measure: Measure | None = None,
+    clock: Clock | None = None,
     imc: str | None = None,
     state: str | Path | None = None,
     seed: int = 0,
@@ -40,6 +44,7 @@ def connect(
     """Open a robot, by default in the twin. Nothing moves until the rig is told to stand or walk.
 
     `put_back` is called when a real robot has fallen in a trial, and returns once it is on its feet.
+    `measure` returns a tape measure's metres forward, metres left and radians turned.
     Learned models are kept under `state`. A real robot has a default one; a simulated robot starts afresh.
     """
     settings = Profile.merge(
@@ -57,20 +62,21 @@ def connect(
     if imc:
         check_mode(imc)
 
+    clock = clock or (WallClock() if realtime or gui or backend == "dynamixel" else SimulatedClock())
     if backend == "dynamixel":
         from gaitkeeper.hardware import hardware_rig
 
-        rig = hardware_rig(robot, settings, put_back)
+        rig = hardware_rig(robot, settings, clock, put_back, measure)
     else:
-        clock = WallClock() if realtime or gui else SimulatedClock()
         rig = _simulated_rig(robot, backend, settings, clock, seed, gap, gui)
-    rig.handling = replace(rig.handling, imc=imc)
+    rig.handling = replace(rig.handling, imc=imc, between_trials=between_trials)
     rig.models = Models(robot, state_folder(robot, settings, state) if state or rig.handling.real else None, seed)
     if log:
+        from robot_runtime.logs.files import OneFile
         from robot_runtime.logs.writer import LogWriter
 
         try:
-            writer = LogWriter(Path(log), robot, backend, force)
+            writer = LogWriter(OneFile(Path(log), force), robot, backend, lossless=isinstance(clock, SimulatedClock))
         except BaseException:
             rig.close()
             raise

@@ -15,12 +15,13 @@ from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait
 from firmware_bridge.units import Flags
 from gaitkeeper.profile import Profile
 from gaitkeeper.recovery import imagination_for
-from robot_runtime.control.clock import WallClock
+from robot_runtime.control.clock import Clock
 from robot_runtime.control.rig import Handling, Rig
 from robot_runtime.description.calibration import Calibration
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.pose.udp import UdpPoses
+from robot_runtime.pose.sources import open_pose_source
+from robot_runtime.pose.tape import Measure
 from robot_runtime.repertoire.outcomes import Imagination
 
 UNCHECKED_SIZE = 0.25
@@ -28,7 +29,9 @@ EMULATOR_PUT_BACK_SECONDS = 1.5
 _log = logging.getLogger(__name__)
 
 
-def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] | None) -> Rig:
+def hardware_rig(
+    robot: Robot, settings: Profile, clock: Clock, put_back: Callable[[], None] | None, measure: Measure | None
+) -> Rig:
     if not settings.port:
         raise BadInput("Real servos need --port, such as /dev/ttyUSB0, or a --profile that names one.")
     if not settings.calibration:
@@ -45,10 +48,7 @@ def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] |
             raise BadInput(
                 f"{settings.calibration} is the emulator's. Calibrate this robot with `gaitkeeper bench zero`."
             )
-        poses = UdpPoses(settings.pose) if settings.pose else None
-        if poses:
-            opened.callback(poses.close)
-            poses.wait_for_first()
+        poses = opened.enter_context(open_pose_source(settings.pose, measure)) if settings.pose else None
         handling = Handling(
             real=True,
             stop_on_fault=settings.on_fault != "continue",
@@ -57,10 +57,10 @@ def hardware_rig(robot: Robot, settings: Profile, put_back: Callable[[], None] |
             put_back=_wait_for_emulator if calibration.emulated else put_back or _nobody_to_ask,
             rehearse=partial(_rehearse, imagination, robot) if (imagination := imagination_for(robot)) else None,
         )
-        rig = Rig(robot, backend, WallClock(), poses, handling)
+        rig = Rig(robot, backend, clock, poses, handling)
         rig.cleanup.push(opened.pop_all())
     if not calibration.checked:
-        _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. See docs/hardware.md.")
+        _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. Run `bench check`.")
     if backend.unguarded:
         _log.warning(
             "No bus watchdog in %s: if this program dies, they finish their last move and hold.",

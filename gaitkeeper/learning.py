@@ -26,7 +26,7 @@ from robot_runtime.storage.files import check_writable
 SIMULATED_SECONDS = 60.0
 CHECKPOINT_SECONDS = 2.0
 MAX_TRIALS = 10_000
-BULK_OPTIONS = {"backend", "gap", "put_back"}  # any other needs a whole rig
+BULK_OPTIONS = {"backend", "gap", "put_back", "measure"}  # any other needs a whole rig
 
 
 def learn(

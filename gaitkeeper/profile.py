@@ -27,6 +27,8 @@ class Profile(Section):
         saved = read_document(cls, Path(path), "profile", 1).model_dump() if path else {}
         if path and saved["calibration"]:
             saved["calibration"] = Path(path).parent / saved["calibration"]
+        if path and str(saved["pose"]).startswith("camera:"):
+            saved["pose"] = f"camera:{Path(path).parent / saved['pose'].removeprefix('camera:')}"
         if options.get("backend") not in (None, saved.get("backend")):
             # Rehearsing a real robot's profile in simulation must not touch its port.
             saved |= dict.fromkeys(("port", "calibration", "pose"))

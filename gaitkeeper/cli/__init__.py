@@ -5,18 +5,36 @@ import os
 import click
 
 from gaitkeeper.cli.bench import bench, release
+from gaitkeeper.cli.daemon import ctl, daemon
 from gaitkeeper.cli.demo import demo
 from gaitkeeper.cli.emulate import emulate, operate
 from gaitkeeper.cli.learn import learn
 from gaitkeeper.cli.recover import goto, recover
 from gaitkeeper.cli.repertoire import repertoire
+from gaitkeeper.cli.report import report
 from gaitkeeper.cli.robot import robot
 from gaitkeeper.cli.run import run
 from gaitkeeper.cli.study import study
 
 
 @click.group(
-    commands=[demo, robot, run, learn, repertoire, recover, goto, study, bench, release, emulate, operate],
+    commands=[
+        demo,
+        robot,
+        run,
+        learn,
+        repertoire,
+        recover,
+        goto,
+        study,
+        daemon,
+        ctl,
+        report,
+        bench,
+        release,
+        emulate,
+        operate,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="gaitkeeper")

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from gaitkeeper.cli import options
-from gaitkeeper.cli.output import Result, progress, put_back_prompt, reports, say
+from gaitkeeper.cli import options, prompts
+from gaitkeeper.cli.output import Result, progress, reports, say
 
 
 @click.command()
@@ -20,10 +20,13 @@ from gaitkeeper.cli.output import Result, progress, put_back_prompt, reports, sa
 @click.option("--init", type=options.FILE, metavar="GAIT", help="Start from this gait, and keep its generator.")
 @options.imc
 @options.damage
+@options.pause
 @options.resume
 @options.rig
 @reports
-def learn(robot_name: str, out: Path, trials: int, direction: float, init: Path | None, **settings: Any) -> Result:
+def learn(
+    robot_name: str, out: Path, trials: int, direction: float, init: Path | None, pause: bool, **settings: Any
+) -> Result:
     """Learn to walk far in one direction. The default back end is batch.
 
     Example: gaitkeeper learn spider --trials 100 --out walk.yaml
@@ -38,7 +41,7 @@ def learn(robot_name: str, out: Path, trials: int, direction: float, init: Path 
             trials,
             direction=math.radians(direction),
             init=gk.load_gait(robot, init) if init else None,
-            put_back=put_back_prompt(),
+            **prompts.for_rig(pause),
             on_progress=lambda so_far: update(len(so_far.tried), f"best {so_far.fitness.max():.3g} m²"),
             **settings,
         )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -40,29 +41,34 @@ imc = click.option(
     type=click.Choice(["adaptive", "off", "reservoir", "vanilla"]),
     help="Default: the mode that the gait was found with, or else adaptive.",
 )
+pause = click.option("--pause", is_flag=True, help="Before each trial, lie down and wait to be put back.")
 resume = click.option("--resume", is_flag=True, help="Continue interrupted work, or extend finished work.")
 workers = click.option("--workers", type=click.IntRange(1), help="Processes. Default: one per core.")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's workers instead.")
-_RIG = [
+_CONNECTION = [
     click.option("--backend", type=click.Choice(["twin", "batch", "mock", "dynamixel"]), help="Default: twin."),
     profile,
     port,
     click.option("--calibration", type=FILE, help="The real robot's calibration file."),
-    click.option("--pose", metavar="udp:[HOST:]PORT", help="Where to listen for the real robot's pose."),
+    click.option("--pose", metavar="udp:[HOST:]PORT|camera:FILE|tape", help="What measures the real robot's travel."),
     absent,
     click.option("--on-fault", type=click.Choice(["stop", "continue"]), help="Default: stop on real servos only."),
     click.option("--state", type=FILE, help="Keep learned models in this folder. Real robots have a default one."),
     gap,
+    seed,
+]
+_ONE_RUN = [
     click.option("--realtime", is_flag=True, help="Keep to the wall clock in simulation."),
     click.option("--gui", is_flag=True, help="Watch the twin in a window."),
     click.option("--log", type=FILE, help="Write every tick to this MCAP file."),
-    seed,
     force,
 ]
 
 
-def rig(command: Command) -> Command:
-    """The options of `gaitkeeper.connect`, under the same names."""
-    for option in reversed(_RIG):
-        command = option(command)
-    return command
+def together(*several: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda inner, option: option(inner), reversed(several), command)
+
+
+# The options of `gaitkeeper.connect`, under the same names.
+connection = together(*_CONNECTION)
+rig = together(*_CONNECTION, *_ONE_RUN)

@@ -15,8 +15,10 @@ from firmware_bridge.errors import BadInput, GaitkeeperError
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.progress import Progress
 
 Result = dict[str, Any]
+_bars: list["Progress"] = []
 
 
 def reports(command: Callable[..., Result]) -> Callable[..., None]:
@@ -59,15 +61,6 @@ def _json_stream() -> Iterator[TextIO]:
     with os.fdopen(os.dup(1), "w") as stream:
         os.dup2(2, 1)
         yield stream
-
-
-def put_back_prompt() -> Callable[[], None] | None:
-    def ask() -> None:
-        click.confirm(
-            "The robot has fallen and is limp. Put it on its feet and stand clear. Go on?", True, True, err=True
-        )
-
-    return ask if sys.stdin.isatty() else None
 
 
 def printable(text: str) -> str:
@@ -116,4 +109,18 @@ def progress(title: str, total: float) -> Iterator[Callable[[float, str], None]]
                 last_line = time.monotonic()
                 screen.print(f"{title}: {done:.0f}/{total:.0f} {note}", soft_wrap=True)
 
-        yield update
+        _bars.append(bar)
+        try:
+            yield update
+        finally:
+            _bars.pop()
+
+
+@contextmanager
+def set_progress_aside() -> Iterator[None]:
+    """A live bar would draw over a question."""
+    for bar in _bars:
+        bar.stop()
+    yield
+    for bar in _bars:
+        bar.start()

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gaitkeeper.cli import options
-from gaitkeeper.cli.output import Result, put_back_prompt, reports, say
+from gaitkeeper.cli import options, prompts
+from gaitkeeper.cli.output import Result, reports, say
 
 if TYPE_CHECKING:
     from robot_runtime.recovery.procedure import Trial
@@ -42,6 +42,7 @@ def trial_printer(task: "Task") -> Callable[["Trial"], None]:
 @click.option("--no-stop", is_flag=True, help="Use all the trials, even after a good gait is found.")
 @click.option("--out", type=options.FILE, help="Save the gait found, for `run --gait`.")
 @click.option("--report", type=options.FILE, help="Write an HTML report.")
+@options.pause
 @options.rig
 @reports
 def recover(
@@ -55,6 +56,7 @@ def recover(
     no_stop: bool,
     out: Path | None,
     report: Path | None,
+    pause: bool,
     **connection: Any,
 ) -> Result:
     """Find a gait that works on a damaged robot, in a few trials.
@@ -72,7 +74,7 @@ def recover(
     robot = gk.load_robot(robot_name)
     repertoire = gk.load_repertoire(robot, repertoire_name)
     gait, task = gk.load_gait(robot, gait_path) if gait_path or robot.settings.gait else None, task_for(robot, target)
-    with gk.connect(robot, put_back=put_back_prompt(), **connection) as rig:
+    with gk.connect(robot, **prompts.for_rig(pause), **connection) as rig:
         for spec in damage:
             rig.damage(spec)
         settings = method, max_trials, not no_stop, trial_printer(task), target, connection["seed"]
@@ -125,7 +127,7 @@ def goto(
 
     robot = gk.load_robot(robot_name)
     repertoire = gk.load_steps(robot, steps)
-    with gk.connect(robot, **connection) as rig:
+    with gk.connect(robot, **prompts.for_rig(), **connection) as rig:
         for spec in damage:
             rig.damage(spec)
         result = gk.goto(rig, repertoire, x, y, tolerance, max_actions, not no_learning, show).summary()

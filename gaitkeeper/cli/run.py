@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from gaitkeeper.cli import options
+from gaitkeeper.cli import options, prompts
 from gaitkeeper.cli.output import Result, progress, reports, say
 
 HALTS = ("fall", "bus_lost", "overheat", "battery_flat")
@@ -29,7 +29,7 @@ def run(robot_name: str, gait_path: Path | None, seconds: float, damage: tuple[s
 
     robot = gk.load_robot(robot_name)
     gait = gk.load_gait(robot, gait_path, connection["seed"])
-    with gk.connect(robot, **connection) as rig, progress("Ticks", robot.ticks(seconds)) as update:
+    with gk.connect(robot, **prompts.for_rig(), **connection) as rig, progress("Ticks", robot.ticks(seconds)) as update:
         walked = count(1)
         rig.loop.listeners.append(lambda tick: update(next(walked), "") if tick.phase == "walk" else None)
         walk = rig.walk(gait, seconds, damage)

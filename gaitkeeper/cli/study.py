@@ -15,12 +15,22 @@ PAPER_BODIES = ("spider", "gecko", "snake", "baby_a", "baby_b")
 MODES = ("off", "vanilla", "reservoir", "adaptive")
 
 
-def _common(command: options.Command) -> options.Command:
-    out = click.option("--out", type=options.FILE, help="Folder for results. Default: gaitkeeper-study/ and the name.")
-    quick = click.option("--quick", is_flag=True, help="A small version, to see that it works.")
-    for option in (options.force, options.seed, options.cluster, options.workers, options.resume, quick, out):
-        command = option(command)
-    return command
+_common = options.together(
+    click.option("--out", type=options.FILE, help="Folder for results. Default: gaitkeeper-study/ and the name."),
+    click.option("--quick", is_flag=True, help="A small version, to see that it works."),
+    options.resume,
+    options.workers,
+    options.cluster,
+    options.seed,
+    options.force,
+)
+_comparison = options.together(
+    click.option("--repertoire", "repertoire_name", metavar="FILE", help="Default: the robot's own."),
+    click.option("--method", "methods", multiple=True, type=click.Choice(METHODS), help="May be repeated."),
+    click.option("--trials", type=click.IntRange(1, 200), default=10, help="The least that each method gets."),
+    click.option("--backend", type=click.Choice(["twin", "batch"]), default="twin", help="The robot under test."),
+    _common,
+)
 
 
 def _folder(out: Path | None, quick: bool, resume: bool, force: bool) -> Path:
@@ -98,17 +108,6 @@ def imc(
     if findings.times_real_time:
         say(f"The trials ran at {findings.times_real_time:.0f} times real time.")
     return _finish(folder, result | {"times_real_time": findings.times_real_time})
-
-
-def _comparison(command: options.Command) -> options.Command:
-    for option in (
-        click.option("--backend", type=click.Choice(["twin", "batch"]), default="twin", help="The robot under test."),
-        click.option("--trials", type=click.IntRange(1, 200), default=10, help="The least that each method gets."),
-        click.option("--method", "methods", multiple=True, type=click.Choice(METHODS), help="May be repeated."),
-        click.option("--repertoire", "repertoire_name", metavar="FILE", help="Default: the robot's own."),
-    ):
-        command = option(command)
-    return _common(command)
 
 
 @study.command()

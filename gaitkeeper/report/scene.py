@@ -32,8 +32,7 @@ def skeleton(robot: Robot, body: Body) -> list[dict[str, Any]]:
 
 def standing_pose(robot: Robot) -> Pose:
     """Where to draw a base whose pose is not measured."""
-    height = robot.settings.mounted_at or robot.body.clearance(robot.stand)
-    return Pose(np.array([0, 0, height]), np.array([0.0, 0, 0, 1]))
+    return Pose.on_floor(0, 0, 0, robot.settings.mounted_at or robot.body.clearance(robot.stand))
 
 
 def scene(robot: Robot, moments: Iterable[Senses], applied: Sequence[Damage] = ()) -> dict[str, Any]:

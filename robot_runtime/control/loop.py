@@ -72,18 +72,30 @@ class ControlLoop:
     def resume(self) -> None:
         """Carry on after a pause in which no tick was owed. What was read before the pause is not trusted."""
         if self._clock.now() - self._due > self._period / 2:
-            self._due, self._senses = self._clock.now(), None
+            self._due = self._clock.now()
+            self._drop_senses()
 
     def release(self) -> Flags:
         """Turn all torque off. Returns the servos that were not seen to obey."""
-        self._share, self.powered, self._senses = np.zeros_like(self._share), False, None
-        return self._backend.power(self._share)
+        self._share, self.powered = np.zeros_like(self._share), False
+        unconfirmed = self._backend.power(self._share)
+        self._drop_senses()
+        return unconfirmed
+
+    def _drop_senses(self) -> None:
+        """No goals will follow this reading, but its events must still be heard."""
+        senses, self._senses = self._senses, None
+        if senses and senses.events:
+            self._tell(Tick(senses, "halt", self.limits.goals, self.limits.goals, 0))
+
+    def _tell(self, tick: Tick) -> None:
+        for listener in self.listeners:
+            listener(tick)
 
     def _finish(self, senses: Senses, phase: str, reference: Floats, goals: Floats) -> Tick:
         tick = Tick(senses, phase, reference, goals, self._schedule_next())
         self._backend.advance(self._period)
-        for listener in self.listeners:
-            listener(tick)
+        self._tell(tick)
         return tick
 
     def _supply_power(self, reading: Reading) -> None:

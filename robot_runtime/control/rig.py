@@ -3,6 +3,7 @@
 import atexit
 import logging
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import wait
 from contextlib import ExitStack
@@ -24,6 +25,7 @@ from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.imc.store import Models
 from robot_runtime.pose.source import Pose, PoseSource
+from robot_runtime.pose.tape import TapeMeasure
 from robot_runtime.safety.limits import RAMP_SPEED
 from robot_runtime.safety.signals import interruptible, uninterrupted
 
@@ -50,6 +52,7 @@ class Handling:
     size: float = 1.0
     imc: str | None = None
     put_back: Callable[[], None] | None = None
+    between_trials: Callable[["Rig"], None] | None = None
     rehearse: Callable[[Gait, Flags], None] | None = None
 
 
@@ -79,17 +82,21 @@ class Rig:
             self.cleanup.callback(atexit.unregister, self.close)
             self.cleanup.enter_context(interruptible())
 
-    def walk(self, gait: Gait, seconds: float, damage: Iterable[Damage | str] = ()) -> Walk:
-        """Stand, then walk on from where the robot is. Each damage strikes at its own time."""
+    def walk(self, gait: Gait, seconds: float, damage: Iterable[Damage | str] = (), record: bool = True) -> Walk:
+        """Stand, then walk on from where the robot is. Each damage strikes at its own time.
+
+        Without `record`, the result holds only the last tick, so a walk of any length needs no more memory.
+        """
 
         def stops(event: Event) -> bool:
             return (event.fault and self.handling.stop_on_fault) or (event.kind == "fall" and self.handling.real)
 
         self.loop.detector.start((gait.generator, *gait.parameters, self.handling.imc or gait.imc))
         try:
-            return self._walk(gait, seconds, damage, stops, learn=True)
+            walk = self._walk(gait, seconds, damage, stops, learn=True, kept=None if record else 1)
         finally:
             self.loop.detector.stop()
+        return self._measured(walk) if record else walk
 
     def trial(self, gait: Gait, seconds: float | None = None, learn: bool = False) -> Walk:
         """One short walk from a standing start. A fall ends it. The IMC learns only if told to."""
@@ -97,11 +104,13 @@ class Rig:
         if self.handling.put_back and (self.loop.health.fallen if self.handling.real else self.loop.powered):
             self.release()
             self.handling.put_back()
+        if self.handling.between_trials:
+            self.handling.between_trials(self)
         return self.step(gait, seconds or self.robot.trial_seconds, learn)
 
     def step(self, gait: Gait, seconds: float, learn: bool = False) -> Walk:
         """A trial from wherever the robot is."""
-        return self._walk(gait, seconds, (), lambda event: event.kind == "fall", learn)
+        return self._measured(self._walk(gait, seconds, (), lambda event: event.kind == "fall", learn))
 
     def locate(self) -> Pose:
         """Stand still, and wait for the pose."""
@@ -109,7 +118,7 @@ class Rig:
         for _ in range(self.robot.ticks(TRACKING_PATIENCE)):
             if pose := self.loop.sense().pose:
                 return pose
-            self._hold()
+            self.hold()
         raise RunFailed(f"Tracking has been lost for {TRACKING_PATIENCE:g} s. Check the pose source, then start again.")
 
     def while_standing(self, function: Callable[..., Result], *arguments: Any) -> Result:
@@ -118,7 +127,7 @@ class Rig:
         if not wait([future], self.robot.period / 2).done and self.loop.powered:
             self.stand()
         while not future.done():
-            self._hold()
+            self.hold()
         return future.result()
 
     def require_pose(self, job: str) -> None:
@@ -172,7 +181,13 @@ class Rig:
         self.close()
 
     def _walk(
-        self, gait: Gait, seconds: float, damage: Iterable[Damage | str], stops: Callable[[Event], bool], learn: bool
+        self,
+        gait: Gait,
+        seconds: float,
+        damage: Iterable[Damage | str],
+        stops: Callable[[Event], bool],
+        learn: bool,
+        kept: int | None = None,
     ) -> Walk:
         references = gait.references(self.robot)
         imc = self.models[self.handling.imc or gait.imc or "adaptive"]
@@ -197,13 +212,21 @@ class Rig:
                 yield self.loop.tick(self._sized(next(references)), "walk", imc)
 
         self.loop.resume()
-        ticks, moves = [], motion()
+        ticks, moves = deque[Tick](maxlen=kept), motion()
         while not (stopped_by := reason_to_stop()) and (tick := next(moves, None)):
             ticks.append(tick)
         lead_in, walked = ([tick for tick in ticks if (tick.phase == "walk") == is_walk] for is_walk in (False, True))
         return Walk(gait, lead_in, walked, self.loop.sense(), self.robot.period, tuple(self._damage), stopped_by)
 
-    def _hold(self) -> None:
+    def _measured(self, walk: Walk) -> Walk:
+        """A tape measure is read once the robot lies still."""
+        if not isinstance(self.pose_source, TapeMeasure) or not walk.ticks or walk.stopped_by:
+            return walk
+        self.rest()
+        return walk.measured_by_hand(self.pose_source.measure())
+
+    def hold(self) -> None:
+        """One tick of standing, or of lying limp."""
         if self.loop.powered and self.loop.halt:
             self.rest()
         if self.loop.powered:

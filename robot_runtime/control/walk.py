@@ -25,6 +25,13 @@ class Walk:
     period: float
     damage: tuple[Damage, ...] = ()
     stopped_by: Event | None = None
+    by_hand: bool = False
+
+    def measured_by_hand(self, end: Pose) -> "Walk":
+        """Only where it started and ended is known."""
+        first, *rest = self.ticks
+        ticks = [first, *(replace(tick, senses=replace(tick.senses, pose=None)) for tick in rest)]
+        return replace(self, ticks=ticks, end=replace(self.end, pose=end), by_hand=True)
 
     @cached_property
     def senses(self) -> list[Senses]:
@@ -57,7 +64,7 @@ class Walk:
     @property
     def void(self) -> str | None:
         """Why this walk says nothing about its gait, if so: it was not tracked, or a servo failed on the way."""
-        if any(senses.pose is None for senses in self.senses):
+        if not self.by_hand and any(senses.pose is None for senses in self.senses):
             return "tracking was lost"
         events = (event for senses in self.senses[1:] for event in senses.events)
         return next((event.message for event in events if event.fault and event.kind not in ("fall", "stall")), None)

@@ -1,110 +1,120 @@
-"""Writes every tick and event as JSON messages in an MCAP file."""
+"""Writes every tick and event as JSON messages in MCAP files, from a thread of its own."""
 
 import json
 import logging
+import os
+import queue
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from contextlib import suppress
+from typing import BinaryIO
 
 from mcap.writer import Writer
 from pydantic import BaseModel
 
-from firmware_bridge.errors import RunFailed
 from robot_runtime.control.records import Tick
 from robot_runtime.description.robot import Robot
-from robot_runtime.storage.files import check_writable
+from robot_runtime.logs.files import LogFiles
+from robot_runtime.logs.messages import FORMAT, EventMessage, TickMessage
 
-FORMAT = "gaitkeeper-log/1"
-
-
-class TickMessage(BaseModel):
-    """One tick. Lists follow the order of the joints in the file's metadata; null means no answer."""
-
-    t: float
-    phase: str
-    lateness: float
-    missed: int
-    reference: list[float]
-    goals: list[float]
-    position: list[float | None]
-    velocity: list[float | None]
-    torque: list[float | None]
-    voltage: list[float | None]
-    temperature: list[float | None]
-    powered: list[bool]
-    faults: list[int]
-    base_position: list[float] | None
-    base_orientation: list[float] | None
-
-
-class EventMessage(BaseModel):
-    t: float
-    kind: str
-    joint: str | None
-    message: str
-    fault: bool
-    leg: str | None
+SYNC_SECONDS, RETRY_SECONDS = 0.4, 10.0
+BACKLOG = 1000  # ticks
 
 
 class LogWriter:
-    """A listener for the control loop. If the disk fails, the log ends and the robot goes on."""
+    """A listener for the control loop. A slow or full disk costs ticks of the log, never of the robot.
 
-    def __init__(self, path: Path, robot: Robot, backend: str, force: bool = False) -> None:
-        check_writable(path, force)
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._stream = path.open("wb")
-        except OSError as error:
-            raise RunFailed(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
-        self._writer = Writer(self._stream)
-        self._writer.start(library="gaitkeeper")
-        about = {"format": FORMAT, "robot": robot.identity.model_dump_json(), "backend": backend}
-        self._writer.add_metadata("gaitkeeper", about)
-        self._ticks, self._events = self._channel("/tick", TickMessage), self._channel("/event", EventMessage)
-        self._epoch_ns = time.time_ns()
-        self._failed = False
+    A simulation can wait for the disk, and so is `lossless`.
+    """
+
+    def __init__(self, files: LogFiles, robot: Robot, backend: str, lossless: bool = False) -> None:
+        self._files, self._lossless = files, lossless
+        self._about = {
+            "format": FORMAT,
+            "backend": backend,
+            "robot": robot.identity.model_dump_json(),
+            "robot_file": robot.settings.model_dump_json(exclude_none=True),
+            "robot_path": str(robot.path.absolute()),
+        }
+        self._queue: queue.Queue[tuple[Tick, int] | None] = queue.Queue(BACKLOG)
+        self._file: _File | None = None
+        self._epoch_ns, self._retry_at = time.time_ns(), 0.0
+        self.trouble: str | None = None
+        self._thread = threading.Thread(target=self._drain, daemon=True)
+        self._thread.start()
 
     def __call__(self, tick: Tick) -> None:
-        senses, pose = tick.senses, tick.senses.pose
-        readings: dict[str, Any] = {name: values.tolist() for name, values in vars(senses.reading).items()}
-        message = TickMessage(
-            t=senses.t,
-            phase=tick.phase,
-            lateness=senses.lateness,
-            missed=tick.missed,
-            reference=tick.reference.tolist(),
-            goals=tick.goals.tolist(),
-            base_position=pose.position.tolist() if pose else None,
-            base_orientation=pose.orientation.tolist() if pose else None,
-            **readings,
-        )
-        self._add(self._ticks, senses.t, message)
-        for event in senses.events:
-            self._add(self._events, event.t, EventMessage(**vars(event)))
+        stamp = self._epoch_ns + round(tick.senses.t * 1e9) if self._lossless else time.time_ns()
+        try:
+            self._queue.put((tick, stamp), block=self._lossless)
+        except queue.Full:
+            self.trouble = "the disk is too slow"
 
     def close(self) -> None:
-        with self._unless_failed(), self._stream:
-            if not self._failed:
-                self._writer.finish()
+        with suppress(queue.Full):
+            self._queue.put(None, timeout=5)
+        self._thread.join(None if self._lossless else 5)
 
-    @contextmanager
-    def _unless_failed(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            if not self._failed:
-                logging.getLogger(__name__).warning("The log %s is cut short: %s.", self._stream.name, error.strerror)
-            self._failed = True
+    def _drain(self) -> None:
+        while True:
+            item = self._queue.get()
+            try:
+                if self._file and (item is None or self._file.size > self._files.max_bytes):
+                    self._file.finish()
+                    self._file = None
+                if item:
+                    self._write(*item)
+            except OSError as error:
+                self._give_up(error)
+            if item is None:
+                return
+
+    def _write(self, tick: Tick, stamp: int) -> None:
+        if self._file is None and time.monotonic() >= self._retry_at and (stream := self._files.next()):
+            self._file = _File(stream)
+            self._file.start(self._about)
+            self.trouble = None
+        if self._file:
+            self._file.add(tick, stamp)
+
+    def _give_up(self, error: OSError) -> None:
+        if not self.trouble:
+            logging.getLogger(__name__).warning("The log is cut short: %s.", error.strerror)
+        if self._file:
+            with suppress(OSError):
+                self._file.stream.close()
+        self._file, self.trouble, self._retry_at = None, error.strerror, time.monotonic() + RETRY_SECONDS
+
+
+class _File:
+    """Without chunks, every message that reached the disk can be read after a power cut."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self.stream, self._writer, self._synced = stream, Writer(stream, use_chunking=False), 0.0
+
+    def start(self, about: dict[str, str]) -> None:
+        self._writer.start(library="gaitkeeper")
+        self._writer.add_metadata("gaitkeeper", about)
+        self._ticks, self._events = self._channel("/tick", TickMessage), self._channel("/event", EventMessage)
+
+    @property
+    def size(self) -> int:
+        return self.stream.tell()
+
+    def add(self, tick: Tick, stamp: int) -> None:
+        events = [(self._events, EventMessage(**vars(event))) for event in tick.senses.events]
+        for channel, message in ((self._ticks, TickMessage.of(tick)), *events):
+            self._writer.add_message(channel, stamp, message.model_dump_json().encode(), stamp)
+        self.stream.flush()
+        if time.monotonic() - self._synced > SYNC_SECONDS:
+            self._synced = time.monotonic()
+            os.fsync(self.stream.fileno())
+
+    def finish(self) -> None:
+        with self.stream:
+            self._writer.finish()
 
     def _channel(self, topic: str, message: type[BaseModel]) -> int:
         schema = json.dumps(message.model_json_schema()).encode()
         schema_id = self._writer.register_schema(f"gaitkeeper.{message.__name__}", "jsonschema", schema)
         return self._writer.register_channel(topic, "json", schema_id)
-
-    def _add(self, channel: int, t: float, message: BaseModel) -> None:
-        stamp = self._epoch_ns + round(t * 1e9)
-        if not self._failed:
-            with self._unless_failed():
-                self._writer.add_message(channel, stamp, message.model_dump_json().encode(), stamp)

@@ -18,6 +18,10 @@ class Pose:
     orientation: Floats
 
     @classmethod
+    def on_floor(cls, x: float, y: float, heading: float, height: float = 0.0) -> "Pose":
+        return cls(np.array([x, y, height]), np.array([0, 0, math.sin(heading / 2), math.cos(heading / 2)]))
+
+    @classmethod
     def stack(cls, poses: Sequence["Pose"]) -> "Pose":
         return cls(np.array([pose.position for pose in poses]), np.array([pose.orientation for pose in poses]))
 

@@ -2,7 +2,6 @@
 
 import math
 import socket
-import threading
 import time
 from contextlib import suppress
 from typing import Annotated
@@ -13,8 +12,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from firmware_bridge.errors import BadInput, RunFailed
 from robot_runtime.pose.source import Pose
+from robot_runtime.pose.stream import PoseStream
 
-STALE_SECONDS = 0.25
 RESTART_SECONDS = 1.0  # a timestamp this far back means that the sender has restarted
 CLOCK_DRIFT = 1e-3  # seconds per second by which the sender's clock may run slow
 Number = Annotated[float, Field(allow_inf_nan=False, gt=-1e12, lt=1e12)]
@@ -36,14 +35,13 @@ def udp_address(spec: str) -> tuple[str, int]:
         parts = urlsplit(f"//{rest if ':' in rest else ':' + rest}")
         if scheme.lower() == "udp" and parts.port:
             return parts.hostname or "127.0.0.1", parts.port
-    raise BadInput(f"Cannot read the pose source {spec!r}. Write udp:PORT or udp:HOST:PORT.")
+    raise BadInput(f"Cannot read the pose source {spec!r}. Write udp:PORT, udp:HOST:PORT, camera:FILE or tape.")
 
 
-class UdpPoses:
-    """Keeps the newest pose. One that is old, by its own timestamp, counts as lost tracking."""
+class UdpPoses(PoseStream):
+    """A pose's age is judged by its own timestamp."""
 
     def __init__(self, spec: str) -> None:
-        self._spec = spec
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
             self._socket.bind(udp_address(spec))
@@ -51,35 +49,20 @@ class UdpPoses:
             self._socket.close()
             raise RunFailed(f"Cannot listen for poses on {spec}: {error.strerror}. Choose another address.") from None
         self._socket.settimeout(0.1)
-        self._newest: tuple[float, Pose] | None = None
         self._stamp, self._offset = -math.inf, math.inf
-        self._complaint = "nothing has arrived"
-        self._arrived, self._closing = threading.Event(), threading.Event()
-        self._thread = threading.Thread(target=self._listen, daemon=True)
-        self._thread.start()
-
-    def pose(self) -> Pose | None:
-        newest = self._newest
-        return newest[1] if newest and time.monotonic() - newest[0] < STALE_SECONDS else None
-
-    def wait_for_first(self, seconds: float = 2.0) -> None:
-        if not self._arrived.wait(seconds):
-            raise RunFailed(f"No pose on {self._spec}: {self._complaint}. Start the sender, or leave out --pose.")
+        super().__init__(spec, "nothing has arrived")
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
+        super().close()
         self._socket.close()
 
-    def _listen(self) -> None:
-        while not self._closing.is_set():
+    def _receive(self) -> None:
+        with suppress(OSError):
             try:
                 self._take(PoseMessage.model_validate_json(self._socket.recv(4096)), time.monotonic())
             except ValidationError as error:
                 problem = error.errors()[0]
                 self._complaint = f"a datagram was not a pose ({' '.join(map(str, problem['loc']))} {problem['msg']})"
-            except OSError:
-                continue
 
     def _take(self, message: PoseMessage, now: float) -> None:
         length = math.hypot(*message.orientation)
@@ -93,8 +76,6 @@ class UdpPoses:
         # The quickest delivery so far ties the sender's clock to ours.
         self._offset = min(self._offset + CLOCK_DRIFT * abs(message.t - self._stamp), now - message.t)
         self._stamp = message.t
-        self._newest = (
-            message.t + self._offset,
-            Pose(np.array(message.position), np.array(message.orientation) / length),
+        self._publish(
+            message.t + self._offset, Pose(np.array(message.position), np.array(message.orientation) / length)
         )
-        self._arrived.set()

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait, unknown
@@ -91,10 +91,10 @@ def run_recovery(
     problem.repertoire.require_fit(rig.robot)
     problem.repertoire.require_kind(problem.task.descriptor, "This recovery")
     search, seconds = METHODS[method](problem), problem.repertoire.header.trial_seconds
-    for told in earlier:
-        search.tell(told)
     rig.thinker.warm_up()
     first_walks = list(attempts(rig, problem.gait, seconds))
+    for told in earlier:
+        search.tell(replace(told, felt=first_walks[-1].felt) if told.proposal.is_probe else told)
     trials: list[Trial] = []
     refusals, thinking = 0, 0.0
     while not finished(search) and len(trials) + len(earlier) < max_trials:

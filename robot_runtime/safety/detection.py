@@ -14,8 +14,8 @@ MEMORY, NEIGHBOURS = 480, 3  # ticks
 SETTLING_SECONDS, WINDOW_SECONDS, LEARNING_SECONDS, SPREAD_SECONDS = 1.0, 2.0, 1.5, 30.0
 FAMILIAR = 0.1  # rad RMS between two points of a stride that count as the same
 # The least spread of a residual in rad, of a load as a share of the cap, and of each channel of `Pose.motion`.
-RESIDUAL_FLOOR, LOAD_FLOOR, MOTION_FLOOR = 0.008, 0.06, (0.004, 0.004, 0.015, 0.02, 0.02)
-CLIP, ONE_CHANNEL, ALL_CHANNELS = 36.0, 12.0, 4.0  # in variances
+RESIDUAL_FLOOR, LOAD_FLOOR, MOTION_FLOOR = 0.005, 0.04, (0.004, 0.004, 0.015, 0.02, 0.02)
+CLIP, THRESHOLD = 25.0, 11.0  # in variances: for one tick, and for the mean of any channel over the window
 MAX_GAITS = 8
 
 
@@ -105,7 +105,7 @@ class Detector:
         doubt = 1 + self._robot.ticks(LEARNING_SECONDS) / normal.judged  # a young spread is unsure
         self._recent.append(np.minimum(surprise / (doubt * normal.variance + self._floor), CLIP))
         evidence = np.sum(self._recent, axis=0) / self._robot.ticks(WINDOW_SECONDS)
-        self.level = max(evidence.max() / ONE_CHANNEL, evidence.mean() / ALL_CHANNELS)
+        self.level = evidence.max() / THRESHOLD
         if self.level < 1:
             return []
         return self._alarm(senses.t, evidence[: -len(MOTION_FLOOR)].reshape(2, -1).sum(axis=0), "feels wrong")

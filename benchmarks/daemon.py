@@ -1,0 +1,159 @@
+"""The daemon on the emulated bus: `soak [MINUTES]`, `kills [COUNT]`, or `footprint`."""
+
+import http.client
+import json
+import multiprocessing
+import random
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+import gaitkeeper as gk
+from gaitkeeper.emulation.stage import Stage
+from robot_runtime.logs.reader import read_log
+
+GAITKEEPER = [sys.executable, "-m", "gaitkeeper"]
+
+
+def serve(folder, pipe, last_powered):
+    with closing(Stage(gk.load_robot("hexapod"), folder / "port", backend="batch")) as stage:
+        stage.calibration().save(folder / "calibration.yaml")
+        pipe.send(stage.pose)
+
+        def attend():
+            stage.attend()
+            if stage.emulator.any_torque:
+                last_powered.value = time.monotonic()
+
+        stage.emulator.serve(lambda: True, attend)
+
+
+@contextmanager
+def emulated():
+    """Gives the daemon's options, and when a servo last had torque."""
+    with tempfile.TemporaryDirectory() as name:
+        folder, (ours, theirs), last_powered = Path(name), multiprocessing.Pipe(), multiprocessing.Value("d")
+        process = multiprocessing.Process(target=serve, args=(folder, theirs, last_powered))
+        process.start()
+        try:
+            bus = ["--port", folder / "port", "--calibration", folder / "calibration.yaml", "--pose", ours.recv()]
+            yield ["--backend", "dynamixel", *bus, "--state", folder / "state"], last_powered
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def daemon(options):
+    command = [*GAITKEEPER, "daemon", "hexapod", "--listen", "127.0.0.1:0", "--json", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            info = json.loads(process.stdout.readline())
+            yield psutil.Process(process.pid), gk.Client(info["url"]), Path(info["state"])
+        finally:
+            process.terminate()
+
+
+def megabytes(process):
+    """Of the loop and the web server. Pages that they share are counted twice."""
+    return [each.memory_info().rss / 1e6 for each in (process, min(process.children(), key=lambda child: child.pid))]
+
+
+def load(address, requests):
+    """Nineteen streams that are read, one that never is, and 200 requests a second."""
+
+    def stream(reads):
+        with socket.create_connection(address) as link:
+            link.sendall(b"GET /api/telemetry HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            while reads and link.recv(1 << 16):
+                pass
+            time.sleep(1e6)
+
+    for number in range(20):
+        threading.Thread(target=stream, args=(number > 0,), daemon=True).start()
+    link, started = http.client.HTTPConnection(*address), time.monotonic()
+    while True:
+        time.sleep(max(0, started + requests.value / 200 - time.monotonic()))
+        link.request(
+            *(("GET", "/api/status") if requests.value % 4 else ("POST", "/api/heartbeat", '{"lease": "x"}')),
+            headers={"Content-Type": "application/json"},
+        )
+        with link.getresponse() as response:
+            assert response.read() and response.status == 200
+        requests.value += 1
+
+
+def soak(minutes=30):
+    """Recoveries follow one another. Each is cut by an emergency stop at a random moment, and then resumed."""
+    rng, requests, delays, memory = random.Random(0), multiprocessing.Value("q"), [], []
+    with emulated() as (options, last_powered), daemon(options) as (process, client, _):
+        address = ("127.0.0.1", int(client.url.rpartition(":")[2]))
+        loader = multiprocessing.Process(target=load, args=(address, requests), daemon=True)
+        loader.start()
+        started = time.monotonic()
+        client.send("damage", spec="unpower:leg1")
+        while time.monotonic() < started + 60 * float(minutes):
+            client.send("recover")
+            time.sleep(rng.uniform(5, 60))
+            sent, was_on = time.monotonic(), time.monotonic() - last_powered.value < 0.05
+            client.send("estop")
+            time.sleep(1)
+            # The emulator looks at its servos every 10 ms, so that much is added.
+            delays += [1000 * (last_powered.value + 0.01 - sent)] * was_on
+            client.send("reset")
+            memory.append(sum(megabytes(process)))
+        status, seconds = client.status(), time.monotonic() - started
+        assert loader.is_alive()
+        loader.terminate()
+    print(f"{status['ticks']} ticks, {status['missed_ticks']} missed, {requests.value / seconds:.0f} requests a second")
+    print(f"{len(delays)} emergency stops: torque off within {max(delays):.0f} ms")
+    print(
+        "MB at each fifth of the run:",
+        *(f"{value:.1f}" for value in memory[len(memory) // 5 :: max(1, len(memory) // 5)]),
+        f"{memory[-1]:.1f}",
+    )
+
+
+def kills(count=50):
+    rng, gaps, idle = random.Random(0), [], 0
+    with emulated() as (options, last_powered):
+        for _ in range(int(count)):
+            with daemon(options) as (process, client, folder):
+                status = client.status()
+                time.sleep(0.3)
+                idle += status["state"] == "idle" and time.monotonic() - last_powered.value > 0.2
+                client.send(rng.choice(["start", "recover", "learn"]))
+                for _ in range(rng.randrange(5, 60)):
+                    with suppress(gk.RunFailed):
+                        client.send("gait", name="own")
+                    time.sleep(0.1)
+                ticks = client.status()["ticks"]
+                process.kill()
+            gaps.append(ticks - len(read_log(max((folder / "logs").iterdir())).ticks))
+    print(f"{idle} of {count} starts were idle with torque off. A log lacked at most {max(gaps)} ticks.")
+
+
+def footprint():
+    with emulated() as (options, _):
+        started = time.monotonic()
+        with daemon(options) as (process, client, _):
+            client.status()
+            ready = time.monotonic() - started
+            time.sleep(5)
+            mapped = " ".join(part.path for each in (process, *process.children()) for part in each.memory_maps())
+            print(
+                f"ready in {ready:.2f} s; loop and web server hold",
+                *(f"{size:.0f}" for size in megabytes(process)),
+                "MB",
+            )
+            print("loaded:", {name: f"/{name}" in mapped for name in ("torch", "pybullet", "mujoco")})
+
+
+if __name__ == "__main__":
+    {"soak": soak, "kills": kills, "footprint": footprint}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,60 @@
+"""Questions for the person beside the robot."""
+
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from firmware_bridge.errors import BadInput
+from gaitkeeper.cli.output import printable, set_progress_aside
+
+if TYPE_CHECKING:
+    from robot_runtime.control.rig import Rig
+
+
+def ask(question: str, default: str | None = None, choices: tuple[str, ...] = ()) -> str:
+    """Answers may be piped in, one to a line."""
+    with set_progress_aside():
+        kind = click.Choice(choices, case_sensitive=False) if choices else None
+        return click.prompt(printable(question), default, type=kind, show_default=bool(default), err=True)
+
+
+def wait(instruction: str) -> None:
+    ask(f"{instruction} Then press Enter", "")
+
+
+def for_rig(pause: bool = False) -> dict[str, Any]:
+    """The options of `connect` that need a person."""
+    return {
+        "put_back": _put_back if sys.stdin.isatty() else None,
+        "between_trials": _pause if pause else None,
+        "measure": _measure,
+    }
+
+
+def _put_back() -> None:
+    wait("The robot has fallen and is limp. Put it on its feet and stand clear.")
+
+
+def _pause(rig: "Rig") -> None:
+    rig.rest()
+    wait("Put the robot back and stand clear.")
+
+
+def _measure() -> tuple[float, float, float]:
+    from firmware_bridge.units import parse_number
+
+    while True:
+        words = ask("Metres forward of where it started [, metres left [, degrees turned left]]").split()
+        try:
+            limits = ((100, "metres"), (100, "metres"), (360, "degrees"))
+            numbers = [
+                parse_number(word.rstrip(",").replace(",", "."), -limit, limit, unit)
+                for word, (limit, unit) in zip([*words, "0", "0"][: max(len(words), 3)], limits, strict=True)
+            ]
+            return numbers[0], numbers[1], math.radians(numbers[2])
+        except ValueError as error:
+            click.echo(
+                error if isinstance(error, BadInput) else "Give one to three numbers, with spaces between.", err=True
+            )

@@ -1,0 +1,112 @@
+"""The report of any log."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from firmware_bridge.units import Floats
+from gaitkeeper.report import plots
+from gaitkeeper.report.pages import render
+from gaitkeeper.report.scene import scene
+from robot_runtime.control.records import Tick
+from robot_runtime.description.robot import Robot
+from robot_runtime.logs.reader import Log
+from robot_runtime.pose.source import Pose
+from robot_runtime.storage.files import write_text
+
+DETAIL_SECONDS, ANIMATION_SECONDS = 12, 120
+MAX_POINTS, MAX_EVENTS = 2000, 200
+REAL, SIMULATED, GOAL = "#2a6fb0", "#c8452d", "#9aa7b3"
+
+
+def write_log_report(
+    path: Path, log: Log, robot: Robot, engine: str | None = None, start: float | None = None, force: bool = False
+) -> dict[str, Any]:
+    """The joints and the animation are shown from `start`, by default the first step. `engine` replays that part."""
+    ticks = log.ticks
+    times = np.array([tick.senses.t for tick in ticks])
+    first = next((number for number, tick in enumerate(ticks) if tick.phase == "walk"), 0)
+    first = first if start is None else min(int(np.argmax(times >= start)), len(ticks) - 1)
+    powered_up = max((n for n in range(first + 1) if not ticks[n].senses.reading.powered.any()), default=0)
+    shown = ticks[first : first + robot.ticks(ANIMATION_SECONDS)]
+    angles = np.array([tick.senses.reading.position for tick in shown])
+    summary = {
+        "ticks": len(ticks),
+        "missed_ticks": sum(tick.missed for tick in ticks),
+        "seconds": len(ticks) * robot.period,
+        "complete": log.complete,
+        "events": [vars(event) for event in log.events],
+    }
+    simulated = poses = None
+    if engine:
+        from sim_twin.replay import replay
+
+        simulated, poses = replay(robot, [*ticks[powered_up:first], *shown], engine)
+        simulated, poses = simulated[first - powered_up :], poses[first - powered_up :]
+        errors = np.abs(simulated - angles)[np.isfinite(angles)]
+        summary["replay_mae"] = float(errors.mean()) if errors.size else None
+    figures = {
+        "Supply": _range_figure(times, ticks, "volts", lambda tick: tick.senses.reading.voltage),
+        "Temperature": _range_figure(times, ticks, "°C", lambda tick: tick.senses.reading.temperature),
+        "How late each tick began": _range_figure(
+            times, ticks, "ms", lambda tick: np.array([1000 * tick.senses.lateness])
+        ),
+    }
+    if any(tick.senses.pose for tick in shown):
+        figures["Path"] = _path_figure(shown, poses)
+    walk = {"name": robot.name, "figure": "", "colour": REAL, "scene": scene(robot, (tick.senses for tick in shown))}
+    page = render(
+        "log.html",
+        log=log,
+        summary=summary,
+        events=log.events[:MAX_EVENTS],
+        start=times[first],
+        walks=[walk],
+        joints=plots.data_url(_joints_figure(robot, shown[: robot.ticks(DETAIL_SECONDS)], simulated)),
+        figures={title: plots.data_url(figure) for title, figure in figures.items()},
+    )
+    write_text(path, page, force)
+    return summary
+
+
+def _joints_figure(robot: Robot, ticks: list[Tick], simulated: Floats | None) -> Figure:
+    rows = math.ceil(len(robot.joints) / 3)
+    figure, times = (
+        Figure(figsize=(11, 1.3 * rows + 0.8), layout="constrained"),
+        np.array([tick.senses.t for tick in ticks]),
+    )
+    for joint, name in enumerate(robot.joints):
+        axes = figure.add_subplot(rows, 3, joint + 1)
+        axes.plot(times + robot.period, [tick.goals[joint] for tick in ticks], color=GOAL, label="goal")
+        axes.plot(times, [tick.senses.reading.position[joint] for tick in ticks], color=REAL, lw=1, label="measured")
+        if simulated is not None:
+            axes.plot(times, simulated[: len(times), joint], color=SIMULATED, lw=1, ls="--", label="simulated")
+        axes.set_title(name, size=9, parse_math=False)
+        axes.tick_params(labelsize=8)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    return figure
+
+
+def _range_figure(times: Floats, ticks: list[Tick], unit: str, values: Callable[[Tick], Floats]) -> Figure:
+    """Lowest and highest, over the servos and over as many ticks as share a point."""
+    figure, axes = plots.new_plot("seconds", unit, (3.4, 2.6))
+    table, edges = np.array([values(tick) for tick in ticks]), np.arange(0, len(ticks), 1 + len(ticks) // MAX_POINTS)
+    lowest, highest = (extreme.reduceat(extreme.reduce(table, axis=1), edges) for extreme in (np.fmin, np.fmax))
+    axes.fill_between(times[edges], lowest, highest, color=REAL, alpha=0.7, linewidth=1)
+    return figure
+
+
+def _path_figure(ticks: list[Tick], simulated: Pose | None) -> Figure:
+    figure, axes = plots.new_plot("forward (m)", "left (m)", (3.4, 2.6))
+    measured = Pose.stack([tick.senses.pose for tick in ticks if tick.senses.pose])
+    for poses, colour, label in ((measured, REAL, "measured"), (simulated, SIMULATED, "simulated")):
+        if poses:
+            axes.plot(*poses.travel_since(poses[0]).T, color=colour, label=label)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.legend(frameon=False)
+    return figure

@@ -1,0 +1,1 @@
+"""The onboard daemon's state machine, its jobs and its memory."""

@@ -1,0 +1,317 @@
+"""The daemon: one thread that owns the robot, ticks for ever, and hears commands between ticks."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
+
+import numpy as np
+
+from firmware_bridge.errors import BadInput, GaitkeeperError, RunFailed, unknown
+from robot_runtime.control.clock import Clock, WallClock
+from robot_runtime.control.records import Tick
+from robot_runtime.control.rig import Rig
+from robot_runtime.daemon.bounds import Bounds
+from robot_runtime.daemon.jobs import Jobs
+from robot_runtime.daemon.states import MOVING, State, refusal
+from robot_runtime.imc.store import Models
+from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.procedure import MAX_TRIALS
+
+RECONNECT_SECONDS, SAVE_SECONDS = 1.0, 30.0
+DAMAGE = ("damage_detected", "servo_lost", "stall", "overload", "no_torque")
+
+
+class Link(Protocol):
+    """The way to the outside. Neither call may wait on whoever is there."""
+
+    def receive(self, seconds: float, obey: Callable[[str, dict[str, Any]], None]) -> None:
+        """Wait that long at most for a command. A `GaitkeeperError` from `obey` goes back as a refusal."""
+
+    def publish(self, daemon: "Daemon") -> None: ...
+
+
+class Interruption(Exception):
+    """Unwinds whatever the daemon was doing, because a command has changed its state."""
+
+
+class Daemon(WallClock):
+    """It is its loop's clock, so that the wait for a tick is also the wait for a command.
+
+    `open_rig` is given that clock, a way to read a tape measure, and the joints to go without.
+    """
+
+    def __init__(
+        self,
+        jobs: Jobs,
+        open_rig: Callable[[Clock, Callable[[], Any], Sequence[str]], Rig],
+        link: Link,
+        bounds: Bounds,
+    ) -> None:
+        self.jobs, self.bounds, self._open_rig, self._link = jobs, bounds, open_rig, link
+        self.state, self.reason = State.IDLE, "Ready."
+        self.rig: Rig | None = None
+        self.tick: Tick | None = None
+        self.ticks = self.missed_ticks = 0
+        self.events: deque[dict[str, Any]] = deque(maxlen=30)
+        self.troubled: set[str] = set()
+        self.awaiting: str | None = None
+        self._job: Callable[[Rig], None] | None = None
+        self._interrupted = self._pause = self._renew = False
+        self._measured, self._saved_at = (0.0, 0.0, 0.0), time.monotonic()
+
+    def run(self) -> None:
+        """Until a signal. The robot then comes to rest."""
+        try:
+            while True:
+                with suppress(Interruption):
+                    self._act()
+        finally:
+            self.state = self.state if self.state == State.ESTOP else State.IDLE
+            with suppress(Interruption):
+                self._disconnect()
+
+    def sleep_until(self, deadline: float) -> None:
+        while True:
+            self._link.receive(max(0.0, deadline - self.now()), self._obey)
+            if self._interrupted:
+                self._interrupted = False
+                raise Interruption
+            if self.now() >= deadline:
+                return
+
+    def connect(self) -> None:
+        """A robot that cannot be reached is a fault, which ends by itself when it can."""
+        try:
+            rig = self._open_rig(self, self._read_tape, self.jobs.memory.saved.absent)
+        except RunFailed as error:
+            self._fail(str(error))
+            return
+        rig.release()  # after a crash the servos may still be holding
+        put_back = rig.handling.put_back
+        if rig.handling.real:
+            put_back = partial(self._await, "resume", "The robot has fallen. Put it on its feet, then resume.")
+        rig.handling = replace(rig.handling, put_back=put_back, between_trials=self._between_trials)
+        rig.models = Models(rig.robot, self.jobs.memory.models_folder)
+        rig.loop.listeners.append(self._note)
+        self.rig = rig
+        for gait in self.jobs.gaits.values():
+            rig.models[rig.handling.imc or gait.imc or "adaptive"]
+        if self.state == State.FAULT:
+            self._enter(State.IDLE, "The robot is connected.")
+
+    def _act(self) -> None:
+        rig, job = self.rig, self._job
+        if rig is None:
+            self._link.publish(self)
+            self.sleep_until(self.now() + RECONNECT_SECONDS * (not self._renew))
+            self._renew = False
+            self.connect()
+        elif self.state == State.ESTOP and rig.loop.powered and not rig.loop.halt:
+            rig.loop.tick(rig.loop.limits.goals, "hold")
+        elif job:
+            self._job = None
+            self._work(rig, job)
+        elif rig.loop.powered:
+            rig.rest()
+            self._save_models(rig)
+        elif self._renew or rig.loop.health.halt:
+            self._disconnect()
+            if not self._renew:
+                self._fail("No servo answers. Check the adapter and the power.")
+        else:
+            rig.thinker.close()
+            rig.loop.watch("idle")
+
+    def _work(self, rig: Rig, job: Callable[[Rig], None]) -> None:
+        try:
+            job(rig)
+        except GaitkeeperError as error:
+            self._fail(str(error))
+        finally:
+            self.awaiting, self._pause, self.jobs.progress = None, False, ""
+
+    def _walk(self, rig: Rig, seconds: float) -> None:
+        started = self.now()
+        if (event := self.jobs.walk(rig, seconds)) is None:
+            return self._enter(State.IDLE, f"The walk has lasted its {seconds:.0f} s.")
+        self._fail(f"Stopped, because {event.message}.")
+        if event.kind in DAMAGE:
+            self.jobs.mark_damaged(rig)
+            self.jobs.memory.change(trials=[])
+            allowed = ("always",) if rig.handling.real else ("always", "simulation")
+            if self.jobs.problem and rig.robot.settings.recover_unasked in allowed:
+                self._enter(State.RECOVERING, f"Recovering, because {event.message}.")
+                self._job = partial(self._recover, walk_on=seconds - (self.now() - started))
+        return None
+
+    def _recover(self, rig: Rig, method: str = "default", max_trials: int = MAX_TRIALS, walk_on: float = 0) -> None:
+        outcome = self.jobs.recover(rig, method, max_trials)
+        self._enter(State.WALKING if walk_on > 1 else State.IDLE, outcome)
+        if walk_on > 1:
+            self._job = partial(self._walk, seconds=walk_on)
+
+    def _learn(self, rig: Rig, trials: int, seconds: float | None) -> None:
+        self._enter(State.IDLE, self.jobs.learn(rig, trials, seconds))
+
+    def _obey(self, command: str, arguments: dict[str, Any]) -> None:
+        if why_not := refusal(command, self.state):
+            raise RunFailed(why_not)
+        getattr(self, f"_on_{command}")(**arguments)
+        if command != "heartbeat":
+            self._link.publish(self)
+
+    def _on_start(self, seconds: float | None = None, gait: str | None = None, lease: str | None = None) -> None:
+        if seconds and seconds > self.bounds.max_seconds:
+            raise BadInput(f"A walk may last {self.bounds.max_seconds:g} s. For more, give the daemon --max-walk.")
+        if gait:
+            self._on_gait(gait)
+        rig = self._ready(lease)
+        if rig.loop.health.fallen and rig.handling.put_back and not rig.handling.real:
+            rig.handling.put_back()
+        self._begin(State.WALKING, partial(self._walk, seconds=seconds or self.bounds.max_seconds))
+
+    def _on_recover(self, method: str = "default", max_trials: int = MAX_TRIALS, lease: str | None = None) -> None:
+        if method not in METHODS:
+            raise unknown("method", method, METHODS)
+        if self.jobs.problem is None:
+            raise BadInput("There is no repertoire to recover with. Start the daemon with --repertoire.")
+        if self.state != State.RECOVERING:
+            self._ready(lease, "Recovery")
+            self._begin(State.RECOVERING, partial(self._recover, method=method, max_trials=max_trials))
+
+    def _on_learn(self, trials: int = 30, seconds: float | None = None, lease: str | None = None) -> None:
+        self._ready(lease, "Learning")
+        self._begin(State.LEARNING, partial(self._learn, trials=trials, seconds=seconds))
+
+    def _on_stop(self, why: str = "it was told to") -> None:
+        if self.state in MOVING:
+            self._interrupt(State.IDLE, f"Stopped, because {why}.")
+
+    def _on_estop(self) -> None:
+        if self.rig and self.rig.robot.settings.estop == "release":
+            self.rig.release()
+        if self.state != State.ESTOP:
+            self._interrupt(State.ESTOP, "Emergency stop. It holds until a reset.")
+
+    def _on_reset(self) -> None:
+        self._enter(*((State.IDLE, "Ready.") if self.rig else (State.FAULT, "The robot is not connected.")))
+
+    def _on_repaired(self) -> None:
+        self.jobs.mark_repaired()
+        self.troubled, self._renew = set(), True
+        self._enter(State.IDLE, "Repaired: back to the healthy gait and models.")
+
+    def _on_gait(self, name: str) -> None:
+        if name not in self.jobs.gaits:
+            raise unknown("gait", name, self.jobs.gaits)
+        self.jobs.memory.change(gait=name)
+
+    def _on_damage(self, spec: str) -> None:
+        if "@" in spec:
+            raise BadInput("The daemon applies damage at once. Leave out the @ and the time.")
+        if self.rig is None:
+            raise RunFailed(f"The robot is not connected. {self.reason}")
+        self.rig.damage(spec)
+
+    def _on_pause(self) -> None:
+        self._pause = True
+
+    def _on_resume(self) -> None:
+        self._pause, self.awaiting = False, None if self.awaiting == "resume" else self.awaiting
+
+    def _on_measure(self, forward: float, left: float = 0.0, turn: float = 0.0) -> None:
+        if self.awaiting != "measure":
+            raise RunFailed("No walk is waiting to be measured.")
+        self._measured, self.awaiting = (forward, left, turn), None
+
+    def _on_heartbeat(self, lease: str) -> None:
+        self.bounds.hear(lease)
+
+    def _ready(self, lease: str | None, measured_job: str | None = None) -> Rig:
+        if self.rig is None or self._renew:
+            raise RunFailed(f"The robot is not connected yet. {self.reason}")
+        if measured_job:
+            self.rig.require_pose(measured_job)
+        if halt := self.rig.loop.halt:
+            raise RunFailed(f"The robot cannot move: {halt.message}.")
+        if self.state not in MOVING:
+            self.bounds.begin(lease)
+            if breach := self.bounds.breach(self.tick.senses.pose if self.tick else None):
+                raise RunFailed(f"The robot cannot move: {breach}. Put it back inside.")
+        return self.rig
+
+    def _begin(self, state: State, job: Callable[[Rig], None]) -> None:
+        self._interrupt(state, f"{state.capitalize()}.")
+        self._job = job
+
+    def _interrupt(self, state: State, reason: str) -> None:
+        self._enter(state, reason)
+        self._job, self._interrupted = None, True
+
+    def _enter(self, state: State, reason: str) -> None:
+        if (state, reason) != (self.state, self.reason):
+            self.events.append(
+                {"time": time.time(), "kind": state.value, "joint": None, "leg": None, "message": reason}
+            )
+        self.state, self.reason = state, reason
+
+    def _fail(self, reason: str) -> None:
+        if self.state != State.ESTOP:
+            self._enter(State.FAULT, reason)
+
+    def _between_trials(self, rig: Rig) -> None:
+        if self._pause:
+            self._await("resume", "Paused. Put the robot back, then resume.")
+
+    def _read_tape(self) -> tuple[float, float, float]:
+        self._await("measure", "Measure how far the robot went.")
+        return self._measured
+
+    def _await(self, command: str, request: str) -> None:
+        """Lie limp until a person has done something."""
+        assert self.rig
+        self.rig.rest()
+        self.awaiting, before = command, self.reason
+        self._enter(self.state, request)
+        while self.awaiting:
+            self.rig.hold()
+        self.reason = before
+
+    def _note(self, tick: Tick) -> None:
+        assert self.rig
+        self.tick, self.ticks, self.missed_ticks = tick, self.ticks + 1, self.missed_ticks + tick.missed
+        for event in tick.senses.events:
+            self.events.append({"time": time.time(), **vars(event)})
+            named = {servo.joint for servo in self.rig.robot.servos if event.leg and servo.leg == event.leg}
+            named |= {event.joint} if event.joint else set()
+            self.troubled = self.troubled | named if event.fault else self.troubled - named
+        health, saved = self.rig.loop.health, self.jobs.memory.saved
+        if tick.senses.events and not health.halt:
+            absent = [self.rig.robot.joints[joint] for joint in np.flatnonzero(health.missing)]
+            if absent != saved.absent and tick.senses.reading.answered.any():
+                self.jobs.memory.change(absent=absent)
+        if (
+            self.state == State.WALKING
+            and self.rig.loop.detector.level < 0.5
+            and self.now() - self._saved_at > SAVE_SECONDS
+        ):
+            self._save_models(self.rig)
+        if self.state in MOVING and not self.awaiting and (breach := self.bounds.breach(tick.senses.pose)):
+            self._on_stop(breach)
+        self._link.publish(self)
+
+    def _save_models(self, rig: Rig) -> None:
+        self._saved_at = self.now()
+        models = Models(rig.robot, rig.models.folder)
+        self.jobs.memory.later(f"models {models.folder}", partial(models.save, rig.models.snapshot()))
+
+    def _disconnect(self) -> None:
+        if self.rig:
+            try:
+                self.rig.close()
+            finally:
+                self.rig, self.tick = None, None
