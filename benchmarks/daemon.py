@@ -100,7 +100,7 @@ def soak(minutes=30):
         client.send("damage", spec="unpower:leg1")
         while time.monotonic() < started + 60 * float(minutes):
             client.send("recover")
-            time.sleep(rng.uniform(5, 60))
+            time.sleep(rng.uniform(5, 30))
             sent, was_on = time.monotonic(), time.monotonic() - last_powered.value < 0.05
             client.send("estop")
             time.sleep(1)

@@ -24,7 +24,7 @@ def find_servos(port: Port, servos: Sequence[Servo], bauds: Sequence[int] = ()) 
     problems += [
         f"{servo.joint} (id {servo.id}): the robot file says {servo.model.name}, but the bus has {found.model_name}."
         for servo in servos
-        if (found := by_id.get(servo.id)) and found.model != servo.model
+        if (found := by_id.get(servo.id)) and found.model_name != servo.model.name
     ]
     if len(rates := sorted({found.baud for found in by_id.values()})) > 1:
         problems.append(f"The servos are at different baud rates, {rates}. Give them all the same one.")

@@ -34,6 +34,7 @@ KINDS = {
     "offset": Kind("offset:all=7deg", parse_angle),
     "slip": Kind("slip:JOINT=20deg", parse_angle),
     "weaken": Kind("weaken:all=0.3", _number(0.01, 1, "the share of torque left")),
+    "stiffen": Kind("stiffen:JOINT=0.3", _number(0, 2, "friction, as a share of the stall torque")),
     "silence": Kind("silence:JOINT"),
     "noise": Kind("noise:all=0.05", parse_angle),
     "payload": Kind("payload:body=0.5", _number(0, 100, "a mass in kg"), "body", changes_body=True),

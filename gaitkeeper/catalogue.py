@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from firmware_bridge.errors import BadInput, unknown
+from gaitkeeper.profile import Profile
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.loading import read_robot
 from robot_runtime.description.robot import Robot
@@ -20,8 +21,15 @@ def built_in_robots() -> list[str]:
     return sorted(path.stem for path in _ROBOTS.glob("*.yaml"))
 
 
-def load_robot(name: str | Path) -> Robot:
-    """A built-in robot, or one from a robot YAML, a Revolve body YAML or a URDF."""
+def load_robot(name: str | Path, calibration: str | Path | None = None, profile: str | Path | None = None) -> Robot:
+    """A built-in robot, or one from a robot YAML, a Revolve body YAML or a URDF.
+
+    With a calibration, or a profile that names one, it has the measured ranges and the fitted servos.
+    """
+    return Profile.merge(profile, calibration=calibration).calibrated(_described(name))
+
+
+def _described(name: str | Path) -> Robot:
     if _is_built_in(name):
         return read_robot(_ROBOTS / f"{str(name).lower()}.yaml")
     path = Path(name)

@@ -50,7 +50,7 @@ def connect(
     settings = Profile.merge(
         profile, backend=backend, port=port, calibration=calibration, pose=pose, absent=absent, on_fault=on_fault
     )
-    backend = settings.backend or "twin"
+    backend, robot = settings.backend or "twin", settings.calibrated(robot)
     if gui and backend != "twin":
         raise BadInput("Only the twin has a window. Use --backend twin, or leave out --gui.")
     if gap is not None and backend not in ENGINES:
@@ -88,8 +88,8 @@ def connect(
 def _simulated_rig(
     robot: Robot, backend: str, settings: Profile, clock: Clock, seed: int, gap: int | None, gui: bool
 ) -> Rig:
-    if settings.port or settings.calibration or settings.pose:
-        raise BadInput("--port, --calibration and --pose are for real servos. Add --backend dynamixel, or drop them.")
+    if settings.port or settings.pose:
+        raise BadInput("--port and --pose are for real servos. Add --backend dynamixel, or drop them.")
     simulation = None if backend == "mock" else Simulation.open(backend, robot, seed, gap, gui)
     handling = Handling(
         stop_on_fault=settings.on_fault == "stop",

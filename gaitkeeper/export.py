@@ -18,7 +18,7 @@ def export_urdf(robot: Robot) -> str:
 def export_yaml(robot: Robot) -> str:
     """A robot file with every default spelled out. The files that it refers to are named in full."""
     document: dict[str, Any] = robot.settings.model_dump(mode="json", exclude_none=True)
-    for key in document.keys() & {"urdf", "gait", "repertoire", "steps"}:
+    for key in document.keys() & {"urdf", "gait", "repertoire", "steps", "fit"}:
         document[key] = str(Path(robot.path.parent, document[key]).resolve())
     document["legs"] = {leg: [robot.joints[joint] for joint in joints] for leg, joints in robot.legs.items()}
     document["joints"] = {

@@ -30,7 +30,12 @@ _log = logging.getLogger(__name__)
 
 
 def hardware_rig(
-    robot: Robot, settings: Profile, clock: Clock, put_back: Callable[[], None] | None, measure: Measure | None
+    robot: Robot,
+    settings: Profile,
+    clock: Clock,
+    put_back: Callable[[], None] | None,
+    measure: Measure | None,
+    warn: bool = True,
 ) -> Rig:
     if not settings.port:
         raise BadInput("Real servos need --port, such as /dev/ttyUSB0, or a --profile that names one.")
@@ -40,6 +45,7 @@ def hardware_rig(
         )
     calibration = Calibration.load(settings.calibration, robot)
     mountings = calibration.mountings(robot, select_all(robot.servos, settings.absent or ()))
+    checked = all(calibration.joints[name].confirmed for name in mountings)
     with ExitStack() as opened:
         backend = opened.enter_context(
             DynamixelBackend(robot.servos, mountings, settings.port, calibration.baud, robot.period)
@@ -53,13 +59,13 @@ def hardware_rig(
             real=True,
             stop_on_fault=settings.on_fault != "continue",
             absent=settings.absent or (),
-            size=1.0 if calibration.checked else UNCHECKED_SIZE,
+            size=1.0 if checked else UNCHECKED_SIZE,
             put_back=_wait_for_emulator if calibration.emulated else put_back or _nobody_to_ask,
             rehearse=partial(_rehearse, imagination, robot) if (imagination := imagination_for(robot)) else None,
         )
         rig = Rig(robot, backend, clock, poses, handling)
         rig.cleanup.push(opened.pop_all())
-    if not calibration.checked:
+    if not checked and warn:
         _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. Run `bench check`.")
     if backend.unguarded:
         _log.warning(

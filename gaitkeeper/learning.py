@@ -26,7 +26,7 @@ from robot_runtime.storage.files import check_writable
 SIMULATED_SECONDS = 60.0
 CHECKPOINT_SECONDS = 2.0
 MAX_TRIALS = 10_000
-BULK_OPTIONS = {"backend", "gap", "put_back", "measure"}  # any other needs a whole rig
+BULK_OPTIONS = {"backend", "calibration", "gap", "put_back", "measure"}  # any other needs a whole rig
 
 
 def learn(
@@ -53,8 +53,11 @@ def learn(
     out = Path(out)
     checkpoint = out.with_name(out.name + ".checkpoint")
     connection = {key: value for key, value in connection.items() if value or (key == "gap" and value == 0)}
-    named = Profile.merge(connection.get("profile"), backend=connection.get("backend")).backend
-    backend = connection["backend"] = named or "batch"
+    profile = Profile.merge(
+        connection.get("profile"), **{key: connection.get(key) for key in ("backend", "calibration")}
+    )
+    backend = connection["backend"] = profile.backend or "batch"
+    robot = profile.calibrated(robot)
     _check(robot, trials, learner, backend, init)
     check_writable(out, force or (resume and checkpoint.exists()))
     if checkpoint.exists() and not (force or resume):

@@ -31,8 +31,12 @@ class Profile(Section):
             saved["pose"] = f"camera:{Path(path).parent / saved['pose'].removeprefix('camera:')}"
         if options.get("backend") not in (None, saved.get("backend")):
             # Rehearsing a real robot's profile in simulation must not touch its port.
-            saved |= dict.fromkeys(("port", "calibration", "pose"))
+            saved |= dict.fromkeys(("port", "pose"))
         return validate(cls, saved | {key: value for key, value in options.items() if value}, Path(path or "options"))
+
+    def calibrated(self, robot: Robot) -> Robot:
+        """The robot with its measured ranges and fitted servos, in simulation as on the bus."""
+        return Calibration.load(self.calibration, robot).applied_to(robot) if self.calibration else robot
 
 
 def state_folder(robot: Robot, profile: Profile, root: Path | str | None = None) -> Path:

@@ -4,7 +4,7 @@ from itertools import islice
 
 import numpy as np
 
-from firmware_bridge.servos.motors import ramps
+from firmware_bridge.servos.motors import delayed, ramps
 from firmware_bridge.units import Flags, Floats
 from robot_runtime.control.rig import SETTLE_SECONDS
 from robot_runtime.description.robot import Robot
@@ -37,7 +37,8 @@ def play(engine: Engine, goals: Floats, offsets: Floats | float = 0.0) -> Rollou
     steps = round(robot.period / engine.step_seconds)
     goals = np.concatenate([np.broadcast_to(robot.stand, goals[:1].shape), goals]) + offsets
     settling = np.tile(goals[0, 0], (robot.ticks(SETTLE_SECONDS) * steps, 1))
-    return engine.rollouts(settling, ramps(goals, steps).swapaxes(0, 1))
+    walks = delayed(ramps(goals, steps), robot.motors.delay / engine.step_seconds)
+    return engine.rollouts(settling, walks.swapaxes(0, 1))
 
 
 def evaluate(

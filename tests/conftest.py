@@ -3,6 +3,7 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import json
+import signal
 import subprocess
 import sys
 import threading
@@ -18,6 +19,7 @@ import yaml
 from hypothesis import settings
 
 import gaitkeeper as gk
+from gaitkeeper.emulation.channel import operate
 from gaitkeeper.emulation.operator import Operator
 from gaitkeeper.emulation.stage import Stage
 
@@ -149,3 +151,37 @@ def bench(tmp_path):
             return started
 
         yield start
+
+
+@pytest.fixture
+def start(tmp_path):
+    with ExitStack() as processes:
+
+        def start(*words, program=("-m", "gaitkeeper"), **pipes):
+            process = subprocess.Popen(
+                [sys.executable, *program, *map(str, words)],
+                cwd=tmp_path,
+                stdout=subprocess.PIPE,
+                **pipes,
+                preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)],
+            )
+            processes.enter_context(process)
+            processes.callback(process.terminate)
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def emulate(start):
+    return lambda *words: json.loads(start("emulate", *words, "--out", "bench", "--json").stdout.readline())
+
+
+@pytest.fixture
+def servos(tmp_path):
+    return lambda key: [servo[key] for servo in operate(tmp_path / "bench", ["status"])["servos"]]
+
+
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))

@@ -6,21 +6,28 @@ from dataclasses import dataclass
 
 from firmware_bridge.backend import Servo
 from firmware_bridge.servos.faults import Fault
+from firmware_bridge.servos.models import ServoModel
 
 MIN_SPEED = 0.3  # rad/s; enough to catch up after a lost write, and never 0, which means full speed
 
 
 @dataclass(frozen=True)
 class Mounting:
-    """How a servo sits in its joint. `lower` and `upper` are the joint's limits in radians."""
+    """How a servo sits in its joint. In radians: the joint's limits, and where it may be at rest."""
 
     protocol: int
     zero: int
     direction: int
     lower: float
     upper: float
+    resting: tuple[float, float] = (0.0, 0.0)
     homing_offset: int = 0
     drive_mode: int = 0
+
+
+def joint_angle(model: ServoModel, zero: int, direction: int, ticks: int) -> float:
+    """With torque off, some servos count whole turns and forget them again, so turns are ignored."""
+    return direction * math.remainder((ticks - zero) * model.tick_angle, math.tau)
 
 
 class Joint:
@@ -37,9 +44,7 @@ class Joint:
         self.clock_offset: float | None = None
 
     def angle(self, ticks: int) -> float:
-        """With torque off, some servos count whole turns and forget them again, so turns are ignored."""
-        steps = ticks - self.mounting.zero
-        return self.mounting.direction * math.remainder(steps * self.model.tick_angle, math.tau)
+        return joint_angle(self.model, self.mounting.zero, self.mounting.direction, ticks)
 
     def ticks(self, angle: float) -> int:
         return self.mounting.zero + round(self.mounting.direction * angle / self.model.tick_angle)

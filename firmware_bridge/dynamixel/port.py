@@ -34,6 +34,7 @@ class Port:
         self.path, self.baud = path, baud
         self.is_using = False
         self.keep_input = False
+        self.bytes_heard = 0
         self._serial: serial.Serial | None = None
         self._unread = bytearray()
         self._patience = self._quiet_until = self._deadline = 0.0
@@ -96,6 +97,7 @@ class Port:
             with self._device() as device:
                 if arrived := device.read(max(1, device.in_waiting)):
                     self._unread += arrived
+                    self.bytes_heard += len(arrived)
                     self._quiet_until = max(self._quiet_until, time.monotonic() + self._patience)
         taken = bytes(self._unread[: max(count, 0)])
         del self._unread[: len(taken)]

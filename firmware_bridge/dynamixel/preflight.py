@@ -13,6 +13,7 @@ from firmware_bridge.servos.faults import Fault
 from firmware_bridge.servos.models import model_by_number
 
 POSE_MARGIN = 0.35  # rad by which a limp joint may lie outside its range
+REST_MARGIN = 1.3  # rad, so that a horn refitted a quarter turn out is noticed
 FULL_BATTERY = 1.06  # a charged battery sits a little above the maker's upper figure
 TIME_BASED_PROFILE, TORQUE_ON_BY_GOAL, TORQUE_ON_AT_BOOT = 0x04, 0x08, 0x01
 SLOW_LATENCY = 0.004
@@ -112,4 +113,9 @@ def _check_calibration(joint: Joint, registers: Registers) -> Iterator[str]:
         yield (
             f"it reads {math.degrees(angle):.0f}deg, far outside its range."
             " Move it into range by hand, or run `bench zero` again if it is there already."
+        )
+    elif not mounting.resting[0] - REST_MARGIN <= angle <= mounting.resting[1] + REST_MARGIN:
+        yield (
+            f"it reads {math.degrees(angle):.0f}deg, far from its rest pose."
+            " Lay the robot down at rest, or run `bench zero` again if it lies so already."
         )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from firmware_bridge.dynamixel.group import FIRST_PATIENCE, Group
 from firmware_bridge.dynamixel.port import Port
 from firmware_bridge.dynamixel.wire import Wire
+from firmware_bridge.errors import RunFailed
 from firmware_bridge.servos.faults import Fault
 from firmware_bridge.servos.models import ServoModel, model_by_number
 from firmware_bridge.servos.tables import control_tables
@@ -14,7 +15,7 @@ from firmware_bridge.servos.tables import control_tables
 COMMON_BAUDS = (1_000_000, 57_600, 115_200, 2_000_000, 3_000_000, 4_000_000)
 REPLY_GAP = 0.001  # longer than any return delay
 SWEEPS = 2
-SURVEYED = ("homing_offset", "drive_mode", "torque_enable", "position", "voltage", "temperature")
+SURVEYED = ("return_delay", "homing_offset", "drive_mode", "torque_enable", "position", "voltage", "temperature")
 
 
 @dataclass(frozen=True)
@@ -81,14 +82,29 @@ def model_numbers(wire: Wire, ids: Sequence[int]) -> dict[int, int]:
     return found
 
 
+def talks_over_itself(wire: Wire, servo: int) -> bool:
+    """Whether this id is always answered by noise, as when several servos share it."""
+    for _ in range(3):
+        wire.ask_one(servo, 0, 3)
+        heard = wire.port.bytes_heard
+        if (
+            list(wire.replies(FIRST_PATIENCE, time.monotonic() + 1))
+            or wire.port.bytes_heard - heard < wire.reply_overhead + 3
+        ):
+            return False
+    return True
+
+
+def group_of(port: Port, servo: Found) -> Group:
+    if servo.model is None:
+        raise RunFailed(f"Id {servo.id} is an {servo.model_name}. Add it to the servo table, models.csv.")
+    port.set_baud(servo.baud)
+    return Group(Wire(port, servo.protocol), servo.model.control_table)
+
+
 def release(port: Port, servo: Found) -> bool:
     """Turn one servo's torque off. Returns whether it was seen to be off."""
-    port.set_baud(servo.baud)
-    if servo.model is None:
-        return False
-    return not Group(Wire(port, servo.protocol), servo.model.control_table).write_surely(
-        {servo.id: {"torque_enable": 0}}
-    )
+    return servo.model is not None and not group_of(port, servo).write_surely({servo.id: {"torque_enable": 0}})
 
 
 def _survey(wire: Wire, servo: int, number: int) -> Found:

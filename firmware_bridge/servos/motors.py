@@ -3,51 +3,79 @@
     torque = clip(stiffness * (setpoint - angle), ±torque_limit) - damping * speed
 
 The damping is the motor's back-EMF, so the speed limit needs no rule of its own:
-torque falls to zero at the data sheet's no-load speed.
+torque falls to zero at the no-load speed. A fitted servo adds a delay, a peak torque and friction.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from firmware_bridge.servos.models import ServoModel
+from firmware_bridge.servos.models import ServoFit, ServoModel
 from firmware_bridge.units import Flags, Floats, Indices
-
-# With torque off only the gears resist. Shares of the powered damping and of the stall torque.
-LIMP_DAMPING = 0.05
-LIMP_FRICTION = 0.02
 
 
 @dataclass(frozen=True)
 class Motors:
-    """The law's coefficients, one entry per joint."""
+    """The law's coefficients, one entry per joint. `ServoFit` explains them."""
 
     stiffness: Floats
     torque_limit: Floats
     damping: Floats
     inertia: Floats
     friction: Floats
+    peak_torque: Floats
+    load_friction: Floats
+    square_friction: Floats
+    limp_damping: Floats
+    limp_friction: Floats
+    delay: Floats
 
     @classmethod
     def of(cls, models: Sequence[ServoModel]) -> Self:
-        stall = np.array([model.stall_torque for model in models])
+        fits = [model.fit or model.data_sheet for model in models]
+        return cls.from_fits({name: np.array([getattr(fit, name) for fit in fits]) for name in ServoFit.model_fields})
+
+    @classmethod
+    def from_fits(cls, fits: Mapping[str, Floats]) -> Self:
+        stall = fits["stall_torque"]
         return cls(
-            stiffness=stall * [model.duty_per_radian for model in models],
+            stiffness=stall * fits["duty_per_radian"],
             torque_limit=stall,
-            damping=stall / [model.no_load_speed for model in models],
-            inertia=np.array([model.rotor_inertia for model in models]),
-            friction=np.zeros_like(stall),
+            damping=stall / fits["no_load_speed"],
+            **{name: fits[name] for name in fits.keys() & cls.__dataclass_fields__.keys()},
         )
 
     @property
     def top_speed(self) -> Floats:
         return self.torque_limit / self.damping
 
-    def torque(self, error: Floats, speed: Floats | float) -> Floats:
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the short law is all there is, so that an engine's own actuators and friction can apply it."""
+        unclipped = (self.peak_torque >= 2 * self.torque_limit).all()
+        return bool(unclipped and not self.load_friction.any() and not self.square_friction.any())
+
+    def plain_torque(self, error: Floats, speed: Floats | float) -> Floats:
         drive = np.minimum(np.maximum(self.stiffness * error, -self.torque_limit), self.torque_limit)
         return drive - self.damping * speed
+
+    def torque(self, error: Floats, speed: Floats | float) -> Floats:
+        torque = self.plain_torque(error, speed)
+        return torque if self.is_plain else np.minimum(np.maximum(torque, -self.peak_torque), self.peak_torque)
+
+    def friction_at(self, torque: Floats) -> Floats:
+        """The most that the gears can resist with, while the motor gives this torque."""
+        size = np.abs(torque)
+        return self.friction + size * (self.load_friction + size * self.square_friction)
+
+    def next_speed(self, error: Floats, speed: Floats, step: float, load: Floats | float, inertia: Floats) -> Floats:
+        """After one step of a lone shaft, under an outside torque. Friction can stop it, but never reverse it."""
+        torque, mobility = self.torque(error, speed), step / inertia
+        speed, grip = speed + (torque + load) * mobility, self.friction_at(torque) * mobility
+        return speed - np.minimum(np.maximum(speed, -grip), grip)
 
     def stepped_inertia(self, step: float) -> Floats:
         """Rotor inertia plus the term that makes explicit damping trapezoidal.
@@ -60,26 +88,28 @@ class Motors:
     def powered(self, share: Floats) -> "Motors":
         """Each motor capped at a share of full drive. A share of zero leaves it limp."""
         limp: Flags = share == 0
-        return Motors(
-            stiffness=np.where(limp, 0.0, self.stiffness),
+        return replace(
+            self,
+            stiffness=self.stiffness * ~limp,
             torque_limit=self.torque_limit * share,
-            damping=self.damping * np.where(limp, LIMP_DAMPING, 1.0),
-            inertia=self.inertia,
-            friction=self.friction + limp * LIMP_FRICTION * self.torque_limit,
+            damping=np.where(limp, self.limp_damping, self.damping),
+            friction=np.where(limp, np.maximum(self.limp_friction, self.friction), self.friction),
+            load_friction=self.load_friction * ~limp,
+            square_friction=self.square_friction * ~limp,
         )
 
     def scaled(self, strength: Floats, gain: Floats | float = 1.0) -> "Motors":
         """The whole torque curve times `strength`, and the controller's gain times `gain`."""
-        return Motors(
+        return replace(
+            self,
             stiffness=self.stiffness * strength * gain,
             torque_limit=self.torque_limit * strength,
+            peak_torque=self.peak_torque * strength,
             damping=self.damping * strength,
-            inertia=self.inertia,
-            friction=self.friction,
         )
 
     def __getitem__(self, joints: Indices) -> "Motors":
-        return Motors(**{name: values[joints] for name, values in vars(self).items()})
+        return Motors(**{name: getattr(self, name)[joints] for name in self.__dataclass_fields__})
 
 
 def ramps(goals: Floats, steps: int) -> Floats:
@@ -91,3 +121,12 @@ def ramps(goals: Floats, steps: int) -> Floats:
 def setpoints(start: Floats, goal: Floats, progress: Floats) -> Floats:
     """Where a servo's internal setpoint is on its constant-speed way from `start` to `goal`."""
     return start + (goal - start) * np.minimum(progress, 1.0)
+
+
+def delayed(rows: Floats, steps: Floats) -> Floats:
+    """Each column as it was that many rows earlier. Before the first row, it was as in the first."""
+    if not steps.any():
+        return rows
+    places = np.maximum(np.arange(len(rows)).reshape(-1, *[1] * (rows.ndim - 1)) - steps, 0)
+    before, after = (np.take_along_axis(rows, ends(places).astype(int), 0) for ends in (np.floor, np.ceil))
+    return before + (after - before) * (places % 1)

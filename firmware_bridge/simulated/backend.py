@@ -1,12 +1,13 @@
 """A back end made of simulated servos on any mechanism."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from firmware_bridge.backend import Backend, Reading, Servo
 from firmware_bridge.damage import Damage
-from firmware_bridge.servos.motors import Motors, ramps, setpoints
+from firmware_bridge.servos.motors import Motors, delayed, ramps, setpoints
 from firmware_bridge.simulated.mechanism import Mechanism
 from firmware_bridge.units import Flags, Floats
 
@@ -30,10 +31,12 @@ class SimulatedBackend(Backend):
         self._voltage = np.array([servo.model.voltage for servo in servos])
         self._share, self._gains = np.zeros(count), np.ones(count)
         self._strength = np.ones(count)
-        self._offset, self._slip, self._noise = np.zeros((3, count))
+        self._offset, self._slip, self._noise, self._drag = np.zeros((4, count))
         self._jams = np.full(count, np.nan)
         self._dead, self._silent = np.zeros((2, count), bool)
         self._unstepped = 0.0
+        self._lag = self._nominal.delay / mechanism.step_seconds
+        self._on_its_way: Floats | None = None
         self._start = self._goal = self._encoders()[0]
         self._duration, self._elapsed = 1.0, 0.0
         self._refit()
@@ -61,7 +64,7 @@ class SimulatedBackend(Backend):
     def play(self, goals: Floats, period: float) -> None:
         """`write` and `advance` for each row of goals, in one go."""
         heard = np.concatenate([self._setpoints(self._elapsed)[None], self._as_heard(goals)])
-        self._mechanism.step(ramps(heard, round(period / self._mechanism.step_seconds)) + self._slip)
+        self._step(ramps(heard, round(period / self._mechanism.step_seconds)))
         self._start = self._goal = heard[-1]
 
     def power(self, share: Floats) -> Flags:
@@ -72,6 +75,7 @@ class SimulatedBackend(Backend):
         self._start = np.where(coming_on, angle, self._start)
         self._goal = np.where(coming_on, angle, self._goal)
         self._share = share
+        self._on_its_way = None if coming_on.any() else self._on_its_way
         self._refit()
         return unconfirmed
 
@@ -87,6 +91,7 @@ class SimulatedBackend(Backend):
 
     def place(self, angles: Floats) -> None:
         self._mechanism.place(angles)
+        self._on_its_way = None
 
     def restart(self, angles: Floats, seed: Sequence[int]) -> None:
         """Place the robot, holding that pose, with nothing left of earlier walks but its damage."""
@@ -105,7 +110,7 @@ class SimulatedBackend(Backend):
         self._unstepped += seconds - count * step
         if count:
             times = self._elapsed + step * np.arange(count).reshape(-1, *[1] * self._goal.ndim)
-            self._mechanism.step(self._setpoints(times) + self._slip)
+            self._step(self._setpoints(times))
             self._elapsed += count * step
 
     def damage(self, damage: Damage) -> None:
@@ -122,6 +127,8 @@ class SimulatedBackend(Backend):
                 self._slip[joints] += damage.value
             case "weaken":
                 self._strength[joints] *= damage.value
+            case "stiffen":
+                self._drag[joints] += damage.value
             case "silence":
                 self._silent |= joints
             case "noise":
@@ -132,6 +139,13 @@ class SimulatedBackend(Backend):
 
     def close(self) -> None:
         self._mechanism.close()
+
+    def _step(self, rows: Floats) -> None:
+        """A fitted servo acts on its setpoints a little late."""
+        if self._lag.any():
+            history = rows if self._on_its_way is None else np.concatenate([self._on_its_way, rows])
+            rows, self._on_its_way = delayed(history, self._lag)[-len(rows) :], history[-1 - int(self._lag.max()) :]
+        self._mechanism.step(rows + self._slip)
 
     def _as_heard(self, goals: Floats) -> Floats:
         noise = self._rng.normal(0, 1, goals.shape) * self._noise if self._noise.any() else 0
@@ -148,4 +162,6 @@ class SimulatedBackend(Backend):
         share = np.where(self._dead, 0.0, self._share)
         self._driving = share > 0
         self._as_believed = self._nominal.scaled(np.ones(len(share)), self._gains).powered(share)
-        self._mechanism.fit(self._as_believed.scaled(self._strength), self._jams + self._slip)
+        motors = self._as_believed.scaled(self._strength)
+        friction = motors.friction + self._drag * self._nominal.torque_limit
+        self._mechanism.fit(replace(motors, friction=friction), self._jams + self._slip)

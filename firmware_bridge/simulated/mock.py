@@ -31,10 +31,8 @@ class FreeShafts(Mechanism):
     def step(self, setpoints: Floats) -> None:
         step, jammed = self.step_seconds, ~np.isnan(self._jams)
         inertia = self._motors.stepped_inertia(step)
-        friction = self._motors.friction * step / inertia
         for setpoint in setpoints:
-            speeds = self._speeds + step * self._motors.torque(setpoint - self._angles, self._speeds) / inertia
-            self._speeds = np.where(jammed, 0.0, speeds - np.clip(speeds, -friction, friction))
+            self._speeds = self._motors.next_speed(setpoint - self._angles, self._speeds, step, 0, inertia) * ~jammed
             self._angles = np.where(jammed, self._jams, self._angles + step * self._speeds)
 
     def joint_state(self) -> tuple[Floats, Floats]:

@@ -4,7 +4,8 @@ import os
 
 import click
 
-from gaitkeeper.cli.bench import bench, release
+from gaitkeeper.cli.bench import bench
+from gaitkeeper.cli.bench.servos import release
 from gaitkeeper.cli.daemon import ctl, daemon
 from gaitkeeper.cli.demo import demo
 from gaitkeeper.cli.emulate import emulate, operate

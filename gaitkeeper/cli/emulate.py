@@ -24,6 +24,9 @@ SHARE = click.FloatRange(0, 1)
 @click.option("--loss", type=SHARE, default=0.0, help="Share of replies lost.")
 @click.option("--corruption", type=SHARE, default=0.0, help="Share of replies corrupted.")
 @click.option("--latency", type=SHARE, default=0.001, show_default=True, help="The adapter's latency in seconds.")
+@click.option("--on-stand", is_flag=True, help="Start with the robot held clear of the floor.")
+@click.option("--factory", type=click.IntRange(0), metavar="SEED", help="New, unplugged servos, mounted at random.")
+@click.option("--hidden", type=click.IntRange(0), metavar="SEED", help="Servos that differ from their data sheet.")
 @options.damage
 @options.gap
 @options.seed
@@ -73,6 +76,7 @@ def operate(folder: Path, words: tuple[str, ...]) -> Result:
     heat TARGET DEGREES             voltage VOLTS
     loss SHARE                      corruption SHARE
     latency SECONDS                 delay SECONDS
+    stand on|off
 
     Example: gaitkeeper operate bench unplug leg2
     """

@@ -33,7 +33,7 @@ def learn(
     """
     import gaitkeeper as gk
 
-    robot = gk.load_robot(robot_name)
+    robot = gk.load_robot(robot_name, settings["calibration"], settings["profile"])
     with progress("Trials", trials) as update:
         learner = gk.learn(
             robot,

@@ -35,6 +35,7 @@ damage = click.option(
 gap = click.option("--gap", type=click.IntRange(0), metavar="SEED", help="Shift simulated masses, friction and gains.")
 port = click.option("--port", metavar="PATH", help="The servos' serial port.")
 profile = click.option("--profile", type=FILE, help="A file with one physical robot's port, calibration and so on.")
+calibration = click.option("--calibration", type=FILE, help="A real robot's zeros, ranges and fitted servos.")
 absent = click.option("--absent", multiple=True, metavar="LEG|JOINT", help="Go without these servos. May be repeated.")
 imc = click.option(
     "--imc",
@@ -49,7 +50,7 @@ _CONNECTION = [
     click.option("--backend", type=click.Choice(["twin", "batch", "mock", "dynamixel"]), help="Default: twin."),
     profile,
     port,
-    click.option("--calibration", type=FILE, help="The real robot's calibration file."),
+    calibration,
     click.option("--pose", metavar="udp:[HOST:]PORT|camera:FILE|tape", help="What measures the real robot's travel."),
     absent,
     click.option("--on-fault", type=click.Choice(["stop", "continue"]), help="Default: stop on real servos only."),

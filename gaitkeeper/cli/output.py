@@ -16,6 +16,7 @@ from firmware_bridge.errors import BadInput, GaitkeeperError
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
+    from rich.table import Table
 
 Result = dict[str, Any]
 _bars: list["Progress"] = []
@@ -78,13 +79,17 @@ def say(text: str = "", style: str | None = None) -> None:
     console().print(printable(text), style=style, soft_wrap=True)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
     from rich.table import Table
 
-    grid = Table(*headings, box=None, pad_edge=False)
+    cells = Table(*headings, box=None, pad_edge=False)
     for row in rows:
-        grid.add_row(*(printable(str(cell)) for cell in row))
-    console().print(grid)
+        cells.add_row(*(printable(str(cell)) for cell in row))
+    return cells
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    console().print(grid(headings, rows))
 
 
 @contextmanager

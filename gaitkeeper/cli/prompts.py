@@ -2,26 +2,45 @@
 
 import math
 import sys
+from collections.abc import Callable, Iterable, Sequence
+from select import select
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from firmware_bridge.errors import BadInput
-from gaitkeeper.cli.output import printable, set_progress_aside
+from gaitkeeper.cli.output import console, grid, printable, set_progress_aside
 
 if TYPE_CHECKING:
     from robot_runtime.control.rig import Rig
 
 
-def ask(question: str, default: str | None = None, choices: tuple[str, ...] = ()) -> str:
+def ask(question: str, default: str | None = None) -> str:
     """Answers may be piped in, one to a line."""
     with set_progress_aside():
-        kind = click.Choice(choices, case_sensitive=False) if choices else None
-        return click.prompt(printable(question), default, type=kind, show_default=bool(default), err=True)
+        return click.prompt(printable(question), default, show_default=bool(default), err=True)
 
 
 def wait(instruction: str) -> None:
     ask(f"{instruction} Then press Enter", "")
+
+
+def watch(instruction: str, headings: Sequence[str], rows: Callable[[], Iterable[Sequence[object]]]) -> None:
+    """`wait`, under a live table where there is a terminal."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()) or sys.platform == "win32":
+        return wait(instruction)
+    from rich.console import Group
+    from rich.live import Live
+    from rich.text import Text
+
+    with Live(console=console(stderr=True), transient=True, auto_refresh=False) as live:
+        while not select([sys.stdin], [], [], 0.1)[0]:
+            live.update(
+                Group(grid(headings, rows()), Text(printable(f"{instruction} Then press Enter."), "bold")), refresh=True
+            )
+    if not sys.stdin.readline():
+        raise click.Abort
+    return None
 
 
 def for_rig(pause: bool = False) -> dict[str, Any]:

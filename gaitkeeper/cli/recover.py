@@ -71,7 +71,7 @@ def recover(
 
     force = connection["force"]
     check_outputs([out, report, connection["log"]], force)
-    robot = gk.load_robot(robot_name)
+    robot = gk.load_robot(robot_name, connection["calibration"], connection["profile"])
     repertoire = gk.load_repertoire(robot, repertoire_name)
     gait, task = gk.load_gait(robot, gait_path) if gait_path or robot.settings.gait else None, task_for(robot, target)
     with gk.connect(robot, **prompts.for_rig(pause), **connection) as rig:
@@ -125,7 +125,7 @@ def goto(
     def show(place: complex) -> None:
         say(f"  at {place.real:5.2f}, {place.imag:5.2f}: {abs(complex(x, y) - place):.2f} m to go")
 
-    robot = gk.load_robot(robot_name)
+    robot = gk.load_robot(robot_name, connection["calibration"], connection["profile"])
     repertoire = gk.load_steps(robot, steps)
     with gk.connect(robot, **prompts.for_rig(), **connection) as rig:
         for spec in damage:

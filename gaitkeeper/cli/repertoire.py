@@ -32,6 +32,7 @@ def repertoire() -> None:
 )
 @click.option("--operator", type=click.Choice(["default", "paper"]), default="default", help="How gaits are varied.")
 @click.option("--backend", type=click.Choice(["batch", "twin"]), default="batch", show_default=True, help="The engine.")
+@options.calibration
 @options.workers
 @options.cluster
 @click.option("--generation-size", type=click.IntRange(1, 1_000_000), default=200, help="Gaits per generation.")
@@ -39,7 +40,7 @@ def repertoire() -> None:
 @options.seed
 @options.force
 @reports
-def build(robot_name: str, evaluations: int, out: Path, **settings: Any) -> Result:
+def build(robot_name: str, evaluations: int, out: Path, calibration: Path | None, **settings: Any) -> Result:
     """Search for the fastest gait for every pattern of foot contact, with MAP-Elites.
 
     Example: gaitkeeper repertoire build spider --evaluations 20000 --out spider.npz
@@ -47,7 +48,7 @@ def build(robot_name: str, evaluations: int, out: Path, **settings: Any) -> Resu
     import gaitkeeper as gk
 
     started = time.monotonic()
-    robot = gk.load_robot(robot_name)
+    robot = gk.load_robot(robot_name, calibration)
     known = [gk.load_gait(robot)] if robot.settings.gait else []
     with progress("Evaluations", evaluations) as update:
 

@@ -27,7 +27,7 @@ def run(robot_name: str, gait_path: Path | None, seconds: float, damage: tuple[s
     """
     import gaitkeeper as gk
 
-    robot = gk.load_robot(robot_name)
+    robot = gk.load_robot(robot_name, connection["calibration"], connection["profile"])
     gait = gk.load_gait(robot, gait_path, connection["seed"])
     with gk.connect(robot, **prompts.for_rig(), **connection) as rig, progress("Ticks", robot.ticks(seconds)) as update:
         walked = count(1)

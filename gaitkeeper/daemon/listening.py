@@ -19,6 +19,8 @@ MIN_TOKEN = 8
 def web_process(listen: str, token: str | None) -> Iterator[tuple[Connection, str]]:
     """Gives the pipe to it, and its URL. Call this before anything starts a thread or loads NumPy, since it forks."""
     with _bind(listen, token) as listener:
+        # asyncio sets this only on sockets of its own making. Without it every reply waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         host, port = listener.getsockname()[:2]
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.get_context("fork").Process(target=_serve, args=(listener, theirs, ours, token))

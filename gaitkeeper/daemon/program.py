@@ -40,7 +40,7 @@ def run_daemon(
     **connection: Any,
 ) -> None:
     """`connection` holds options of `connect`."""
-    robot = load_robot(robot_name)
+    robot = load_robot(robot_name, connection["calibration"], connection["profile"])
     profile = Profile.merge(
         connection["profile"], **{key: connection[key] for key in Profile.model_fields.keys() - {"format"}}
     )

@@ -34,8 +34,10 @@ class Operator:
         self._emulator.sense()
         return {
             "servos": [
-                _describe(servo.joint, emulated)
-                for servo, emulated in zip(self._robot.servos, self._emulator.servos, strict=True)
+                _describe(servo.joint, emulated) | {"angle": round(float(angle), 4)}
+                for servo, emulated, angle in zip(
+                    self._robot.servos, self._emulator.servos, self._stage.shafts.angles, strict=True
+                )
             ]
         }
 
@@ -43,7 +45,7 @@ class Operator:
         """Every command reports the state; this one does nothing else."""
 
     def damage(self, spec: str) -> None:
-        self._stage.shafts.damage(Damage.parse(spec))
+        self._stage.damage(Damage.parse(spec))
 
     def pose(self, *settings: str) -> None:
         if self._emulator.any_torque:
@@ -59,6 +61,11 @@ class Operator:
             else:
                 raise unknown("pose", setting, [*named, "TARGET=ANGLE"])
         self._emulator.hold(angles)
+
+    def stand(self, on_or_off: str) -> None:
+        if self._emulator.any_torque:
+            raise BadInput("The servos are holding, so the robot cannot be moved. Release them first.")
+        self._stage.mount(_is_on(on_or_off))
 
     def put_back(self) -> None:
         self._emulator.hold(self._stage.shafts.angles if self._emulator.any_torque else self._robot.stand)
@@ -109,12 +116,16 @@ class Operator:
         self._emulator.bus.conditions.delay = parse_number(seconds, 0, 10, "a time in seconds")
 
     def tracking(self, on_or_off: str) -> None:
-        if on_or_off not in ("on", "off"):
-            raise unknown("state of tracking", on_or_off, ("on", "off"))
-        self._stage.tracking = on_or_off == "on"
+        self._stage.tracking = _is_on(on_or_off)
 
     def _servos(self, target: str) -> list[EmulatedServo]:
         return [self._emulator.servos[joint] for joint in np.flatnonzero(select(self._robot.servos, target))]
+
+
+def _is_on(word: str) -> bool:
+    if word not in ("on", "off"):
+        raise unknown("setting", word, ("on", "off"))
+    return word == "on"
 
 
 def _describe(joint: str, servo: EmulatedServo) -> dict[str, Any]:

@@ -28,10 +28,13 @@ def emulate(
         stage = stack.enter_context(closing(Stage(robot, port, **settings)))
         for path in (calibration, profile, folder / channel.NAME):
             stack.callback(path.unlink, missing_ok=True)
-        stage.calibration().save(calibration, force)
-        write_yaml(profile, stage.profile(Path(calibration.name)), force)
+        if stage.is_calibrated:
+            stage.calibration().save(calibration, force)
+        write_yaml(profile, stage.profile(Path(calibration.name) if stage.is_calibrated else None), force)
         answer = stack.enter_context(channel.listening(folder, Operator(stage)))
-        paths = {"port": port, "calibration": calibration, "profile": profile, "folder": folder}
+        paths = {"port": port, "profile": profile, "folder": folder} | (
+            {"calibration": calibration} if stage.is_calibrated else {}
+        )
         on_ready({key: str(path) for key, path in paths.items()} | {"pose": stage.pose, "baud": stage.baud})
 
         def between_slices() -> None:

@@ -12,6 +12,7 @@ from firmware_bridge.emulator.emulator import Emulator
 from firmware_bridge.emulator.servo import EmulatedServo
 from firmware_bridge.errors import BadInput
 from firmware_bridge.simulated.mock import MockBackend
+from gaitkeeper.emulation.unknowns import fresh_from_the_box, with_hidden_servos
 from gaitkeeper.profile import Profile
 from robot_runtime.description.calibration import Calibration, JointCalibration
 from robot_runtime.description.robot import Robot
@@ -36,15 +37,18 @@ class Stage:
         pose: str | None = None,
         gap: int | None = None,
         seed: int = 0,
+        on_stand: bool = False,
+        factory: int | None = None,
+        hidden: int | None = None,
     ) -> None:
         for model in {servo.model for servo in robot.servos}:
             if baud not in (rates := sorted(model.control_table.baud_codes.values())):
                 raise BadInput(f"The {model.name} cannot run at {baud} baud. Choose from {rates}.")
         self.robot, self.port, self.baud, self.tracking = robot, port, baud, True
-        simulation = None if backend == "mock" else Simulation.open(backend, robot, seed, gap)
-        self.body = simulation
-        self.shafts = simulation.backend if simulation else MockBackend(robot.servos, robot.stand, seed)
-        self.shafts.place(0 * robot.stand)
+        self._backend, self._seed, self._gap = backend, seed, gap
+        self._true_robot = robot if hidden is None else with_hidden_servos(robot, hidden)
+        self._applied: list[Damage] = []
+        self._assemble(on_stand)
         self._pending = sorted(map(Damage.parse, damage), key=lambda item: item.at)
         for item in self._pending:
             self.shafts.check_damage(item)
@@ -55,6 +59,21 @@ class Stage:
         self._sender, self._pose_sent = socket.socket(socket.AF_INET, socket.SOCK_DGRAM), 0.0
         servos = [EmulatedServo(servo.model, servo.id, baud) for servo in robot.servos]
         self.emulator = Emulator(self.shafts, servos, port, conditions, seed)
+        self.is_calibrated = factory is None
+        if factory is not None:
+            fresh_from_the_box(self.emulator, factory)
+
+    def mount(self, on_stand: bool) -> None:
+        """Lift the robot on to a stand, or set it on the floor. Its damage stays."""
+        angles = self.shafts.angles
+        self.shafts.close()
+        self._assemble(on_stand)
+        self.emulator.shafts = self.shafts
+        self.emulator.hold(angles)
+
+    def damage(self, damage: Damage) -> None:
+        self.shafts.damage(damage)
+        self._applied.append(damage)
 
     def calibration(self) -> Calibration:
         joints = {
@@ -65,6 +84,7 @@ class Stage:
                     "protocol": emulated.protocol,
                     "zero": zero,
                     "direction": sign,
+                    "confirmed": True,
                 }
             )
             for servo, emulated, zero, sign in zip(
@@ -75,9 +95,9 @@ class Stage:
                 strict=True,
             )
         }
-        return Calibration(robot=self.robot.identity, baud=self.baud, checked=True, emulated=True, joints=joints)
+        return Calibration(robot=self.robot.identity, baud=self.baud, emulated=True, joints=joints)
 
-    def profile(self, calibration: Path) -> Profile:
+    def profile(self, calibration: Path | None) -> Profile:
         return Profile(backend="dynamixel", port=str(self.port), calibration=calibration, pose=self.pose)
 
     def attend(self) -> None:
@@ -93,11 +113,7 @@ class Stage:
                 )
                 with suppress(OSError):
                     self._sender.sendto(message.model_dump_json().encode(), self._pose_address)
-            if (
-                pose.tilts_past(self.robot.settings.max_tilt)
-                and not self.robot.mounted
-                and not self.emulator.any_torque
-            ):
+            if pose.tilts_past(self.robot.settings.max_tilt) and not self.on_stand and not self.emulator.any_torque:
                 self.emulator.hold(self.robot.stand)
 
     def close(self) -> None:
@@ -105,10 +121,19 @@ class Stage:
         self._sender.close()
         self.shafts.close()
 
+    def _assemble(self, on_stand: bool) -> None:
+        robot = self._true_robot.on_stand() if on_stand else self._true_robot
+        self.body = None if self._backend == "mock" else Simulation.open(self._backend, robot, self._seed, self._gap)
+        self.shafts = self.body.backend if self.body else MockBackend(robot.servos, robot.stand, self._seed)
+        self.shafts.place(0 * robot.stand)
+        self.on_stand = robot.mounted
+        for damage in self._applied:
+            self.shafts.damage(damage)
+
     def _strike(self) -> None:
         elapsed = 0 if self._started is None else time.monotonic() - self._started
         while self._pending and self._pending[0].at <= elapsed:
-            self.shafts.damage(self._pending.pop(0))
+            self.damage(self._pending.pop(0))
 
 
 def _free_port() -> int:

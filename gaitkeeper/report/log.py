@@ -1,6 +1,5 @@
 """The report of any log."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from robot_runtime.storage.files import write_text
 
 DETAIL_SECONDS, ANIMATION_SECONDS = 12, 120
 MAX_POINTS, MAX_EVENTS = 2000, 200
-REAL, SIMULATED, GOAL = "#2a6fb0", "#c8452d", "#9aa7b3"
+REAL, SIMULATED = (plots.TRACES[name]["color"] for name in ("measured", "simulated"))
 
 
 def write_log_report(
@@ -74,22 +73,22 @@ def write_log_report(
 
 
 def _joints_figure(robot: Robot, ticks: list[Tick], simulated: Floats | None) -> Figure:
-    rows = math.ceil(len(robot.joints) / 3)
-    figure, times = (
-        Figure(figsize=(11, 1.3 * rows + 0.8), layout="constrained"),
+    """Each reading is drawn with the goal that it answers, which is that of the tick before."""
+    times, goals = (
         np.array([tick.senses.t for tick in ticks]),
+        np.array([tick.goals for tick in (ticks[0], *ticks[:-1])]),
     )
-    for joint, name in enumerate(robot.joints):
-        axes = figure.add_subplot(rows, 3, joint + 1)
-        axes.plot(times + robot.period, [tick.goals[joint] for tick in ticks], color=GOAL, label="goal")
-        axes.plot(times, [tick.senses.reading.position[joint] for tick in ticks], color=REAL, lw=1, label="measured")
-        if simulated is not None:
-            axes.plot(times, simulated[: len(times), joint], color=SIMULATED, lw=1, ls="--", label="simulated")
-        axes.set_title(name, size=9, parse_math=False)
-        axes.tick_params(labelsize=8)
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
-    return figure
+    measured = np.array([tick.senses.reading.position for tick in ticks])
+    panels = {
+        name: (
+            times,
+            goals[:, joint],
+            measured[:, joint],
+            None if simulated is None else simulated[: len(times), joint],
+        )
+        for joint, name in enumerate(robot.joints)
+    }
+    return plots.trace_grid(panels, row_height=1.3)
 
 
 def _range_figure(times: Floats, ticks: list[Tick], unit: str, values: Callable[[Tick], Floats]) -> Figure:

@@ -2,8 +2,10 @@
 
 import base64
 import io
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps, rc_context
@@ -12,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from firmware_bridge.errors import BadInput
+from firmware_bridge.units import Floats
 from robot_runtime.control.walk import Walk
 from robot_runtime.recovery.procedure import Recovery
 from robot_runtime.recovery.search import Proposal
@@ -20,6 +23,11 @@ from robot_runtime.repertoire.repertoire import Repertoire
 from robot_runtime.storage.files import atomic_write
 
 COLOURS = {"Intact": "#2a6fb0", "Damaged": "#c8452d", "Recovered": "#1f8a5b"}
+TRACES: dict[str, dict[str, Any]] = {
+    "goal": {"color": "#b9c2cb"},
+    "measured": {"color": "#2a6fb0", "linewidth": 1},
+    "simulated": {"color": "#c8452d", "linewidth": 1, "linestyle": "--"},
+}
 
 
 def new_plot(x_label: str, y_label: str, size: tuple[float, float] = (5.6, 3.8)) -> tuple[Figure, Axes]:
@@ -30,6 +38,23 @@ def new_plot(x_label: str, y_label: str, size: tuple[float, float] = (5.6, 3.8))
     axes.set_ylabel(y_label, parse_math=False)
     axes.spines[["top", "right"]].set_visible(False)
     return figure, axes
+
+
+def trace_grid(panels: Mapping[str, tuple[Floats, Floats, Floats, Floats | None]], row_height: float) -> Figure:
+    """Each panel has times, and at those times the goals, the measured angles and perhaps simulated ones."""
+    rows = math.ceil(len(panels) / 3)
+    figure = Figure(figsize=(11, row_height * rows + 1), layout="constrained")
+    for number, (title, (times, *traces)) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(rows, 3, number)
+        for (label, style), angles in zip(TRACES.items(), traces, strict=True):
+            if angles is not None:
+                axes.plot(times, angles, label=label, **style)
+        axes.set_title(title, size=9, parse_math=False)
+        axes.tick_params(labelsize=8)
+        axes.spines[["top", "right"]].set_visible(False)
+    figure.supxlabel("radians against seconds", size="medium")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3, frameon=False)
+    return figure
 
 
 def paths_figure(walks: Mapping[str, Walk]) -> Figure:

@@ -10,13 +10,14 @@ from firmware_bridge.backend import Servo
 from firmware_bridge.errors import BadInput, unknown
 from firmware_bridge.servos.models import ServoModel, servo_model
 from robot_runtime.description.body import Body, Hinge
+from robot_runtime.description.fits import Fits
 from robot_runtime.description.limbs import limbed_body
 from robot_runtime.description.modules import modular_body
 from robot_runtime.description.revolve import read_revolve
 from robot_runtime.description.robot import Robot
 from robot_runtime.description.robot_file import JointSettings, RobotFile
 from robot_runtime.description.urdf import read_urdf
-from robot_runtime.storage.documents import read_yaml, validate
+from robot_runtime.storage.documents import read_document, read_yaml, validate
 from robot_runtime.storage.files import check_format
 
 # A bare URDF gets the first of these with twice the torque needed to carry half of the robot on one leg.
@@ -39,6 +40,11 @@ def make_robot(settings: RobotFile, path: Path, body: Body | None = None) -> Rob
     """The robot that `settings` describe. Other files are found relative to `path`."""
     try:
         robot = _equip(settings, path, body or _body(settings, path))
+        if settings.fit:
+            fits = read_document(Fits, path.parent / settings.fit, "fit", 1).fits
+            if not fits.keys() & {servo.model.name for servo in robot.servos}:
+                raise BadInput(f"fit: it is for {', '.join(fits)}, which this robot lacks. Use another, or none.")
+            robot = robot.fitted(fits)
         settings.generator.size(robot)
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from None

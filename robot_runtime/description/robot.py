@@ -1,13 +1,15 @@
 """A robot: a body with servos, legs and poses."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from firmware_bridge.backend import Servo
+from firmware_bridge.servos.models import ServoFit
 from firmware_bridge.servos.motors import Motors
 from firmware_bridge.units import Floats
 from robot_runtime.description.body import Body
@@ -71,7 +73,10 @@ class Robot:
 
     @cached_property
     def identity(self) -> Identity:
-        numbers = [self.lower, self.upper, self.stand, *vars(self.motors).values(), np.array([self.period])]
+        motors = self.motors
+        plain = motors.stiffness, motors.torque_limit, motors.damping, motors.inertia, motors.friction
+        numbers = [self.lower, self.upper, self.stand, *plain, np.array([self.period])]
+        numbers += [np.array([*dict(servo.model.fit).values()]) for servo in self.servos if servo.model.fit]
         for link in self.body.links:
             numbers += [link.origin, np.array([link.inertia.mass]), *(shape.size for shape in link.shapes)]
         numbers += [hinge.axis for hinge in self.body.hinges]
@@ -90,6 +95,19 @@ class Robot:
             shape.frame @ [*(axis * shape.size / 2), 1] for shape in link.shapes for axis in (*np.eye(3), *-np.eye(3))
         ]
         return number, max((end[:3] for end in ends), key=np.linalg.norm, default=np.zeros(3))
+
+    def fitted(self, fits: Mapping[str, ServoFit]) -> "Robot":
+        """With these fits, by model name, in place of the data sheets."""
+        models = (
+            servo.model.model_copy(update={"fit": fits.get(servo.model.name, servo.model.fit)}) for servo in self.servos
+        )
+        return replace(
+            self, servos=tuple(replace(servo, model=model) for servo, model in zip(self.servos, models, strict=True))
+        )
+
+    def on_stand(self) -> "Robot":
+        """With its base held where no foot can reach the ground."""
+        return self if self.mounted else replace(self, settings=self.settings.model_copy(update={"mounted_at": 1.0}))
 
     def tip_pose(self, angles: Floats) -> Pose:
         frames = self.body.link_frames(angles)[..., self.tip[0], :, :]

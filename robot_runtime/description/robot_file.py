@@ -25,6 +25,7 @@ class RobotFile(Section):
     name: str = Field(min_length=1, max_length=100)
     summary: str | None = None
     servo: str = "XL430-W250"
+    fit: str | None = None
 
     base: Base | None = None
     limbs: dict[str, Limb] | None = None

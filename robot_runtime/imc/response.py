@@ -17,7 +17,8 @@ class Response:
         rates = np.zeros((len(robot.servos), 4, 4))
         rates[:, 0, 1], rates[:, 2, 3] = 1, 1 / period
         rates[:, 1, :3] = (np.array([-motors.stiffness, -motors.damping, motors.stiffness]) / motors.inertia).T
-        self._angle, self._speed, self._setpoint, self.gain = expm(rates * period)[:, 0].T
+        self._angle, self._speed, self._setpoint, _ = expm(rates * period)[:, 0].T
+        self.gain = expm(rates * np.maximum(period - motors.delay, period / 2)[:, None, None])[:, 0, 3]
 
     def coasting(self, reading: Reading, sent: Floats) -> Floats:
         """The angles after a tick in which the goals stay as `sent`. Moving a goal adds `gain` times the move."""

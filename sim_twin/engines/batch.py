@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import mujoco
 import numpy as np
-from mujoco.rollout import rollout
+from mujoco.batch import Batch
 
 from firmware_bridge.units import Floats
 from robot_runtime.description.geometry import Shape, rotation_of
@@ -15,7 +15,6 @@ from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, Rollouts, St
 from sim_twin.world import GRAVITY, World
 
 MAX_STEP = 1 / 48
-_PHYSICS = mujoco.mjtState.mjSTATE_FULLPHYSICS
 _XYZW, _WXYZ = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
@@ -30,21 +29,48 @@ class BatchEngine(Engine):
         return round(self.robot.period / self.step_seconds)
 
     def step(self, setpoints: Floats) -> None:
-        for row in self.controls(setpoints):
-            self.data.ctrl[:] = row
-            mujoco.mj_step(self.model, self.data)
+        data = self.data
+        for row in self._controls(setpoints):
+            data.ctrl[:] = row
+            if not self.motors.is_plain:
+                self._add_fitted_terms(row, data.qpos, data.qvel, data.qfrc_applied, self.model.dof_frictionloss)
+            mujoco.mj_step(self.model, data)
 
     def rollouts(self, settling: Floats, walks: Floats) -> Rollouts:
         self.set_down(self.robot.stand)
         self.step(settling)
-        start, state = self.pose(), np.empty(mujoco.mj_stateSize(self.model, _PHYSICS))
-        mujoco.mj_getState(self.model, self.data, state, _PHYSICS)
-        warmstart = self.data.qacc_warmstart.copy()
-        states, sensors = rollout(self.model, self.data, state, self.controls(walks), initial_warmstart=warmstart)
-        _, qpos, qvel, _ = np.split(states, np.cumsum([1, self.model.nq, self.model.nv]), axis=-1)
+        qpos, qvel, sensors = self.drive(self.copies(len(walks)), walks)
         ends = slice(self.moments_per_tick - 1, None, self.moments_per_tick)
         motion = self.joints_in(qpos[:, ends]), self.joints_in(qvel[:, ends])
-        return Rollouts(start, self.poses_in(qpos), self.touches_in(sensors), *motion)
+        return Rollouts(self.pose(), self.poses_in(qpos), self.touches_in(sensors), *motion)
+
+    def copies(self, count: int) -> Batch:
+        """Of the robot as it is now."""
+        batch = Batch(self.model, count, nthread=1)
+        for name in ("qpos", "qvel", "qacc_warmstart"):
+            batch.bind(name)[:] = getattr(self.data, name)
+        return batch
+
+    def drive(self, batch: Batch, setpoints: Floats) -> list[Floats]:
+        """Step the copies. Gives their qpos, qvel and sensors, with the setpoints' leading axes (copies, steps)."""
+        controls, fields = self._controls(setpoints), ("qpos", "qvel", "sensordata")
+        if self.motors.is_plain:
+            records = batch.rollout(controls.shape[1], controls, record=fields)
+            return [records[name] for name in fields]
+        state, history = [batch.bind(name) for name in fields], []
+        for rows in controls.swapaxes(0, 1):
+            batch.ctrl = rows
+            self._add_fitted_terms(rows, state[0], state[1], batch.qfrc_applied, batch.expand("dof_frictionloss"))
+            batch.step()
+            history.append([values.copy() for values in state])
+        return [np.stack(values, axis=1) for values in zip(*history, strict=True)]
+
+    def _add_fitted_terms(self, controls: Floats, qpos: Floats, qvel: Floats, extra: Floats, friction: Floats) -> None:
+        """MuJoCo's actuators know no peak torque and its friction no load, so both are set anew at each step."""
+        motors, dofs = self._driven, slice(self._first[1], None)
+        state = controls - qpos[..., self._first[0] :], qvel[..., dofs]
+        torque = motors.torque(*state)
+        extra[..., dofs], friction[..., dofs] = torque - motors.plain_torque(*state), motors.friction_at(torque)
 
     def set_down(self, angles: Floats) -> None:
         """`place`, without compiling the model again."""
@@ -60,7 +86,7 @@ class BatchEngine(Engine):
     def close(self) -> None:
         """MuJoCo's memory goes with this object."""
 
-    def controls(self, setpoints: Floats) -> Floats:
+    def _controls(self, setpoints: Floats) -> Floats:
         return np.where(np.isnan(self._jams), setpoints, self._jams)[..., self._joints]
 
     def joints_in(self, qpos_or_qvel: Floats) -> Floats:
@@ -98,6 +124,7 @@ class BatchEngine(Engine):
 
     def _refit(self) -> None:
         # A jam is a far stronger servo that knows only one goal.
+        self._driven = self._free_motors()
         jammed = ~np.isnan(self._jams)
         jam = self.robot.motors.scaled(np.full(len(jammed), JAM_STRENGTH))
         model, dofs = self.model, slice(self._first[1], None)
@@ -125,6 +152,9 @@ class BatchEngine(Engine):
         spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_EULERDAMP | mujoco.mjtDisableBit.mjDSBL_ISLAND
         spec.default.geom.friction[0] = self.world.friction
         spec.default.geom.solref = spec.default.joint.solref_limit = (2 * self.step_seconds, 1)
+        if not self.robot.motors.is_plain:  # friction that holds a load must not creep
+            spec.default.joint.solref_friction = (2 * self.step_seconds, 1)
+            spec.default.joint.solimp_friction[:2] = 0.999
         spec.worldbody.add_geom(name="ground", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), gap=GROUNDED)
         self._add_links(spec, position)
         for first, second in self._never_collide:

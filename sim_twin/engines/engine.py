@@ -87,6 +87,10 @@ class Engine(Mechanism):
         kept = self.attached[before]
         self._load(replace(state, angles=state.angles[kept], speeds=state.speeds[kept]))
 
+    def _free_motors(self) -> Motors:
+        """Those of the attached joints. A jammed one gives nothing."""
+        return self.motors.scaled(np.isnan(self._jams).astype(float))[self._joints]
+
     def _per_servo(self, values: Floats) -> Floats:
         """From one value per attached joint to one per servo."""
         spread = np.zeros((*values.shape[:-1], len(self.attached)))

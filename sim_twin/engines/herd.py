@@ -1,8 +1,6 @@
 """Many copies of the batch engine's robot, stepped together."""
 
-import mujoco
 import numpy as np
-from mujoco.batch import Batch
 
 from firmware_bridge.damage import Damage
 from firmware_bridge.servos.motors import Motors
@@ -23,18 +21,15 @@ class Herd(Mechanism):
 
     def place(self, angles: Floats) -> None:
         self._engine.set_down(angles)
-        self._batch = Batch(self._engine.model, self._count, nthread=1, persistent=True)
+        self._batch = self._engine.copies(self._count)
         self._qpos, self._qvel = self._batch.bind("qpos"), self._batch.bind("qvel")
-        self._qpos[:] = self._engine.data.qpos
-        self._records: list[dict[str, Floats]] = []
+        self._records: list[list[Floats]] = []
 
     def fit(self, motors: Motors, jams: Floats) -> None:
         self._engine.fit(motors, jams)
 
     def step(self, setpoints: Floats) -> None:
-        controls = self._engine.controls(setpoints.swapaxes(0, 1))
-        spec = mujoco.mjtState.mjSTATE_CTRL.value
-        self._records.append(self._batch.rollout(len(setpoints), controls, spec, ("qpos", "sensordata")))
+        self._records.append(self._engine.drive(self._batch, setpoints.swapaxes(0, 1)))
 
     def joint_state(self) -> tuple[Floats, Floats]:
         return self._engine.joints_in(self._qpos), self._engine.joints_in(self._qvel)
@@ -45,7 +40,7 @@ class Herd(Mechanism):
 
     def history(self) -> tuple[Pose, Touches]:
         """Poses and touches after each step since the robots were placed, shaped (robots, steps)."""
-        qpos, sensors = (np.hstack([record[name] for record in self._records]) for name in ("qpos", "sensordata"))
+        qpos, _, sensors = (np.hstack(values) for values in zip(*self._records, strict=True))
         return self._engine.poses_in(qpos), self._engine.touches_in(sensors)
 
     def close(self) -> None:

@@ -57,10 +57,16 @@ class TwinEngine(Engine):
     def step(self, setpoints: Floats) -> None:
         bullet, client, robot, joints = self._bullet, self._id, self._robot, self._indices
         motors, torque_mode = self._driven, self._bullet.TORQUE_CONTROL
-        started = time.monotonic()
+        started, free = time.monotonic(), np.flatnonzero(np.isnan(self._jams[self._joints])).tolist()
         for count, row in enumerate(setpoints[:, self._joints], 1):
             angles, speeds = self._joint_state()
-            torques = motors.torque(row - angles, speeds).tolist()
+            torque = motors.torque(row - angles, speeds)
+            if not motors.is_plain:
+                grips = motors.friction_at(torque)[free].tolist()
+                bullet.setJointMotorControlArray(
+                    robot, free, bullet.VELOCITY_CONTROL, forces=grips, physicsClientId=client
+                )
+            torques = torque.tolist()
             bullet.setJointMotorControlArray(robot, joints, torque_mode, forces=torques, physicsClientId=client)
             bullet.stepSimulation(client)
             if self._gui:
@@ -139,7 +145,7 @@ class TwinEngine(Engine):
     def _refit(self) -> None:
         bullet, here = self._bullet, {"physicsClientId": self._id}
         free = np.isnan(self._jams)
-        self._driven = self.motors.scaled(free.astype(float))[self._joints]
+        self._driven = self._free_motors()
         healthy = self.robot.motors
         for index, joint in enumerate(self._joints):
             if free[joint]:

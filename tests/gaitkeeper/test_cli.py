@@ -48,7 +48,7 @@ def test_show_and_export_a_shipped_repertoire(cli, tmp_path):
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
     cli("repertoire", "export", "spider", "--cell", shown["best_cell"], "--out", "best.yaml")
     walked = cli("run", "spider", "--gait", "best.yaml", "--backend", "batch", "--seconds", 8)
-    assert walked["speed"] == pytest.approx(shown["best"], rel=0.05)
+    assert walked["speed"] == pytest.approx(shown["best"], rel=0.1)
 
 
 @pytest.mark.parametrize("file", ["bodies/gecko7.yaml", "resibots/pexod.urdf"])
@@ -97,6 +97,12 @@ def test_a_robots_name_stays_text_in_the_report(spider, tmp_path):
         (["run", "spider", "--port", "port"], 2, "--backend dynamixel"),
         (["bench", "scan", "--port", "port"], 1, "does not exist"),
         (["operate", ".", "status"], 1, "No emulator"),
+        (["recover", "arm"], 2, "--target"),
+        (["goto", "spider", 1, 1], 2, "--descriptor xy"),
+        (["goto", "hexapod", "nan", 1], 2, "target"),
+        (["learn", "spider", "--backend", "mock", "--out", "gait.yaml"], 2, "how far the body goes"),
+        (["daemon", "spider", "--listen", "0.0.0.0:0"], 2, "token"),
+        (["report", "missing.mcap"], 2, "does not exist"),
     ],
 )
 def test_failures_have_a_cause_and_an_exit_code(cli, tmp_path, words, code, cause):

@@ -2,54 +2,15 @@
 
 import json
 import signal
-import subprocess
-import sys
-import time
-from contextlib import ExitStack
 
 import pytest
 import yaml
 
 import gaitkeeper as gk
-from gaitkeeper.emulation.channel import operate
+from tests.support import wait_until
 
 pytestmark = pytest.mark.realtime
 PROFILE = ("--profile", "bench/profile.yaml")
-
-
-@pytest.fixture
-def start(tmp_path):
-    with ExitStack() as processes:
-
-        def start(*words, program=("-m", "gaitkeeper")):
-            process = subprocess.Popen(
-                [sys.executable, *program, *map(str, words)],
-                cwd=tmp_path,
-                stdout=subprocess.PIPE,
-                preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in (signal.SIGINT, signal.SIGHUP)],
-            )
-            processes.enter_context(process)
-            processes.callback(process.terminate)
-            return process
-
-        yield start
-
-
-@pytest.fixture
-def emulate(start):
-    return lambda *words: json.loads(start("emulate", *words, "--out", "bench", "--json").stdout.readline())
-
-
-@pytest.fixture
-def servos(tmp_path):
-    return lambda key: [servo[key] for servo in operate(tmp_path / "bench", ["status"])["servos"]]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 def test_the_hexapod_walks_on_the_bus_as_in_the_twin(emulate, cli, servos):
@@ -84,8 +45,10 @@ def test_scan_zero_and_a_first_careful_walk(emulate, cli, tmp_path):
     assert (
         cli("bench", "zero", "spider", "--port", port, "--yes", "--out", "mine.yaml")["zeros"]["leg0_hip"] == 2048 - 228
     )
-    assert yaml.safe_load((tmp_path / "mine.yaml").read_text())["checked"] is False
-    with gk.connect(gk.load_robot("spider"), "dynamixel", port=port, calibration=tmp_path / "mine.yaml") as rig:
+    assert yaml.safe_load((tmp_path / "mine.yaml").read_text())["joints"]["leg0_hip"]["confirmed"] is False
+    with gk.connect(
+        gk.load_robot("spider"), "dynamixel", port=port, calibration=tmp_path / "mine.yaml", imc="off"
+    ) as rig:
         walk = rig.walk(gk.load_gait(rig.robot), 2)
     assert 0.1 < max(abs(tick.goals).max() for tick in walk.ticks) <= 0.25
 

@@ -58,7 +58,10 @@ def test_a_lost_servo_is_reported_once_and_stops_the_walk_if_asked(spider):
     for on_fault in ("continue", "stop"):
         with gk.connect(spider, "mock", on_fault=on_fault) as rig:
             walks[on_fault] = rig.walk(gk.load_gait(spider), 4, ["silence:leg1_knee@1"])
-        assert [(event.kind, event.joint) for event in walks[on_fault].events] == [("servo_lost", "leg1_knee")]
+        assert [(event.kind, event.joint) for event in walks[on_fault].events] == [
+            ("servo_lost", "leg1_knee"),
+            ("damage_detected", "leg1_knee"),
+        ]
     assert (walks["continue"].seconds, walks["stop"].seconds) == (4, 1.375)
 
 
@@ -79,8 +82,8 @@ def test_the_log_holds_every_tick_and_event(spider, tmp_path):
             (channel.topic, json.loads(message.data)) for _, channel, message in make_reader(stream).iter_messages()
         ]
     ticks = [message for topic, message in messages if topic == "/tick" and message["phase"] == "walk"]
-    assert [tick["goals"] for tick in ticks] == [tick.goals.tolist() for tick in walk.ticks]
+    assert np.allclose([tick["goals"] for tick in ticks], [tick.goals for tick in walk.ticks], atol=1e-5, rtol=0)
     assert ticks[-1]["position"][0] is None
-    assert [message["joint"] for topic, message in messages if topic == "/event"] == ["leg0_hip"]
+    assert [message["joint"] for topic, message in messages if topic == "/event"] == ["leg0_hip"] * 2
     errors = np.array([tick["position"] for tick in ticks[1:]], float) - [tick["reference"] for tick in ticks[:-1]]
     assert np.sqrt(np.nanmean(errors**2)) == pytest.approx(walk.tracking_rms, rel=0.1)

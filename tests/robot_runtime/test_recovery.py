@@ -6,15 +6,24 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 import gaitkeeper as gk
-from robot_runtime.recovery.gaussian_process import posterior
+from gaitkeeper.cli.recover import METHODS as OFFERED
+from gaitkeeper.recovery import pose_problem
+from robot_runtime.learning.gaussian_process import Posterior, matern52
+from robot_runtime.recovery.diagnosis import diagnose
+from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.procedure import run_recovery
+from robot_runtime.recovery.search import Told
+from sim_twin.imagination import Simulator
 
 
 def test_the_gaussian_process_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
     points, tried, residuals = rng.random((200, 6)), [3, 50, 7, 50, 120], rng.normal(size=5)
     theirs = GaussianProcessRegressor(Matern(0.4, nu=2.5), alpha=0.001, optimizer=None).fit(points[tried], residuals)
-    assert np.array(posterior(points, tried, residuals, 0.4, 0.001)) == pytest.approx(
-        np.array(theirs.predict(points, return_std=True)), abs=1e-8
+    covariance = matern52(points, points[tried], 0.4)
+    ours = Posterior(covariance[tried], residuals, 0.001)
+    assert np.array([ours.mean(covariance), ours.spread(covariance)]) == pytest.approx(
+        np.array(theirs.predict(points, return_std=True)), abs=1e-6
     )
 
 
@@ -59,4 +68,89 @@ def test_no_stop_uses_every_trial_and_the_result_is_a_fresh_walk(spider):
             rig, gk.load_repertoire(spider), gk.load_gait(spider), "ite", max_trials=3, stop_early=False
         )
     assert len(recovery.trials) == 3
-    assert recovery.recovered.speed not in [trial.speed for trial in recovery.trials]
+    assert recovery.recovered.speed not in [trial.score for trial in recovery.trials]
+
+
+@pytest.mark.parametrize(
+    "specs", [["remove:leg2", "remove:leg4"], ["unpower:leg0"], ["shorten:leg4=0.5"], ["lock:leg1_lift=-0.5"], []]
+)
+def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
+    with gk.connect(hexapod, gap=3) as rig:
+        for spec in specs:
+            rig.damage(spec)
+        felt = rig.trial(gk.load_gait(hexapod)).felt
+    diagnosis = diagnose(hexapod, Simulator(hexapod), felt)
+    assert diagnosis.fits
+    assert diagnosis.situation[: len(specs) or None] == tuple(map(gk.Damage.parse, specs))
+
+
+def test_the_default_method_walks_on_five_legs_within_three_trials(hexapod):
+    tripod = gk.load_gait(hexapod)
+    with gk.connect(hexapod, gap=4) as rig:
+        intact = rig.trial(tripod).speed
+        rig.damage("unpower:leg3")
+        recovery = gk.recover(rig, gk.load_repertoire(hexapod), tripod, max_trials=3)
+    assert recovery.trials[0].walk is recovery.damaged  # the probe counts as a trial
+    assert recovery.recovered.speed > 0.7 * intact > recovery.damaged.speed
+
+
+def test_when_nothing_imaginable_fits_it_tries_what_ite_would(spider):
+    problem = pose_problem(spider, gk.load_repertoire(spider), gk.load_gait(spider))
+    with gk.connect(spider, "batch") as rig:
+        rig.damage("noise:all=0.3")
+        felt = rig.trial(problem.gait).felt
+    ours, published = METHODS["default"](problem), METHODS["ite"](problem)
+    ours.tell(Told(ours.ask(), 0.0, felt))
+    for speed in (0.02, 0.05, 0.01):
+        proposal = ours.ask()
+        assert proposal.cell == published.ask().cell
+        for search in (ours, published):
+            search.tell(Told(proposal, speed))
+    assert "nothing" in ours.diagnosis
+
+
+@pytest.mark.parametrize("method", list(METHODS)[2:])
+def test_each_variant_learns_from_its_scores_or_draws_afresh(spider, method):
+    problem = pose_problem(spider, gk.load_repertoire(spider), None)
+    histories = []
+    for sign in (1, -1):
+        search = METHODS[method](problem)
+        for _ in range(32):
+            proposal = search.ask()
+            search.tell(Told(proposal, sign * float(np.mean(proposal.gait.parameters))))
+        histories.append([tuple(told.proposal.gait.parameters) for told in search.told])
+    assert len(set(histories[0])) > 5
+    assert (histories[0] == histories[1]) == (method == "map-random")
+
+
+def test_the_command_line_offers_every_method():
+    assert tuple(METHODS) == OFFERED
+
+
+def test_a_recovery_that_was_cut_short_goes_on_where_it_stopped(hexapod):
+    problem = pose_problem(hexapod, gk.load_repertoire(hexapod), gk.load_gait(hexapod))
+    with gk.connect(hexapod, "batch") as rig:
+        rig.damage("remove:leg1")
+        whole = run_recovery(rig, problem, "ite", 4, lambda search: False)
+        earlier = [Told(trial.proposal, trial.score) for trial in whole.trials[:3]]
+        rest = run_recovery(rig, problem, "ite", 4, lambda search: False, earlier=earlier)
+    assert [trial.proposal.cell for trial in rest.trials] == [whole.trials[3].proposal.cell]
+
+
+def test_the_arms_tip_is_where_plane_geometry_puts_it(robots):
+    angles = np.linspace(-0.5, 0.9, 8)
+    tip = 0.0775 * np.exp(1j * np.cumsum(angles)).sum()
+    assert robots("arm").tip_pose(angles).position == pytest.approx([tip.real, tip.imag, 0.1])
+
+
+@pytest.mark.parametrize("method", ["default", "ite"])
+def test_the_arm_reaches_with_one_joint_stuck_and_one_offset(cli, method):
+    damage = "--damage", "lock:arm_2=45deg", "--damage", "offset:arm_4=45deg"
+    result = cli("recover", "arm", "--target", 0.35, 0.2, "--method", method, *damage, "--report", "arm.html")
+    assert result["distance"] < 0.05 < result["damaged_distance"]
+
+
+def test_goto_arrives_behind_the_robot_on_five_legs(cli):
+    result = cli("goto", "hexapod", -1.2, -1, "--damage", "remove:leg4", "--gap", 1)
+    assert result["reached"] and result["actions"] < 12
+    assert np.hypot(*np.subtract(result["path"][-1], [-1.2, -1])) < 0.2

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 import time
@@ -6,9 +7,11 @@ import numpy as np
 import pytest
 
 import gaitkeeper as gk
-from sim_twin.building.operators import paper
+from robot_runtime.repertoire.operators import paper
 from sim_twin.evaluation import evaluate
+from sim_twin.imagination import Simulator
 from sim_twin.simulation import open_engine
+from tests.support import wait_until
 
 
 def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
@@ -30,17 +33,17 @@ def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
 
 @pytest.mark.parametrize(("backend", "evaluations"), [("batch", 300), ("twin", 12)])
 def test_each_elite_is_sound_alone_in_its_cell_and_does_what_it_promises(spider, tmp_path, backend, evaluations):
-    gk.build_repertoire(spider, evaluations, tmp_path / "map.npz", backend=backend, workers=1)
+    gk.build_repertoire(spider, evaluations, tmp_path / "map.npz", backend=backend, operator="paper", workers=1)
     built = gk.Repertoire.load(tmp_path / "map.npz")
     again = evaluate(open_engine(backend, spider), built.header.generator, built.parameters, 8)
     assert again.sound.all()
-    assert again.speed == pytest.approx(built.performance, abs=1e-6)
+    assert again.end.real / 8 == pytest.approx(built.performance, abs=1e-6)
     cells = np.floor(4 * built.descriptors + 0.5)
     assert len(np.unique(cells, axis=0)) == len(built) > 5
 
 
 def test_the_papers_operator_redraws_one_parameter_in_twenty_from_21_values():
-    children = paper(np.full((1, 36), 0.123), np.ones(1), 2000, np.random.default_rng(0))
+    children = paper(None, None, np.full((1, 36), 0.123), np.ones(1), 2000, np.random.default_rng(0))
     assert np.mean(children != 0.123) == pytest.approx(0.05, abs=0.003)
     assert set(np.round(children[children != 0.123] * 20, 9)) == set(range(21))
 
@@ -63,4 +66,48 @@ def test_shipped_repertoires_are_small_and_match_todays_physics(robots, name):
     again = evaluate(
         open_engine("batch", robot), shipped.header.generator, shipped.parameters[cells], shipped.header.trial_seconds
     )
-    assert np.median(np.abs(again.speed - shipped.performance[cells])) < 0.005
+    assert np.median(np.abs(again.contact - shipped.descriptors[cells])) < 0.005
+
+
+def test_the_default_operator_walks_each_elite_twice_and_counts_every_walk(spider, tmp_path, monkeypatch):
+    walks, evaluate = {}, Simulator.evaluate
+
+    def counting(self, generator, parameters, seconds, variant):
+        outcomes = evaluate(self, generator, parameters, seconds, variant=variant)
+        for gait, end in zip(parameters, outcomes.end, strict=True):
+            walks.setdefault(gait.tobytes(), []).append((variant, end.real / seconds))
+        return outcomes
+
+    monkeypatch.setattr(Simulator, "evaluate", counting)
+    built = gk.build_repertoire(spider, 333, tmp_path / "map.npz", workers=1)
+    assert sum(map(len, walks.values())) == built.summary()["evaluations"] == 333
+    for gait, promise in zip(built.parameters, built.performance, strict=True):
+        (first, nominal), (second, shifted) = walks[gait.tobytes()][:2]
+        assert first == 0 != second
+        assert promise == pytest.approx((nominal + shifted) / 2, abs=1e-6)
+    assert built.loads.min() > 0.05 and built.loads.max() < 1
+
+
+def test_a_cluster_that_loses_a_worker_builds_the_same_file(cli, start, tmp_path):
+    build = ["repertoire", "build", "hexapod", "--evaluations", 2500, "--out"]
+    quiet = {"stderr": subprocess.DEVNULL}
+    scheduler = ["--host", "127.0.0.1", "--port", 0, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    start("scheduler", *scheduler, "--scheduler-file", "dask.json", program=["-m", "dask"], **quiet)
+    address = json.loads(wait_until(lambda: (path := tmp_path / "dask.json").exists() and path.read_text()))["address"]
+    options = [
+        "--nthreads",
+        1,
+        "--no-nanny",
+        "--no-dashboard",
+        "--host",
+        "127.0.0.1",
+        "--dashboard-address",
+        "127.0.0.1:0",
+    ]
+    workers = [start("worker", address, *options, program=["-m", "dask"], **quiet) for _ in range(2)]
+    building = start(*build, "cluster.npz", "--cluster", address)
+    wait_until((tmp_path / "cluster.npz.checkpoint").exists)
+    workers[0].kill()
+    assert building.wait(120) == 0
+    cli(*build, "local.npz", "--workers", 1)
+    assert (tmp_path / "cluster.npz").read_bytes() == (tmp_path / "local.npz").read_bytes()

@@ -30,10 +30,8 @@ def test_every_built_in_walker_keeps_walking(robots, engine, name):
 def test_a_gait_repeats_after_another_and_in_a_fresh_process(hexapod, engine, cli):
     """Field report 19."""
     tripod, other = np.array(gk.load_gait(hexapod).parameters), np.random.default_rng(0).random(36)
-    speeds = evaluate(
-        open_engine(engine, hexapod), hexapod.settings.generator, np.array([tripod, other, tripod]), 5
-    ).speed
-    assert speeds[0] == speeds[2] != speeds[1]
+    ends = evaluate(open_engine(engine, hexapod), hexapod.settings.generator, np.array([tripod, other, tripod]), 5).end
+    assert ends[0] == ends[2] != ends[1]
     assert walk(hexapod, engine).speed == cli("run", "hexapod", "--backend", engine, "--seconds", 5)["speed"]
 
 
@@ -42,7 +40,7 @@ def test_bulk_evaluation_agrees_with_the_control_loop(robots, engine, name):
     robot = robots(name)
     gait = gk.load_gait(robot)
     outcomes = evaluate(open_engine(engine, robot), gait.generator, np.array([gait.parameters]), 5)
-    assert outcomes.speed[0] == pytest.approx(walk(robot, engine).speed, rel=0.02)
+    assert outcomes.end[0].real / 5 == pytest.approx(walk(robot, engine, imc="off").speed, rel=0.02)
 
 
 def test_the_tripod_keeps_each_foot_down_about_half_the_time(hexapod, engine):
@@ -78,12 +76,12 @@ def test_dragging_the_body_is_unsound_only_where_the_file_forbids_it(write_robot
     [
         "remove:leg1", "shorten:leg1=0.5", "unpower:leg1", "lock:leg1_lift=-45deg", "offset:leg1_lift=-30deg",
         "slip:leg1_lift=-30deg", "weaken:all=0.3", "silence:leg1", "noise:all=0.3", "payload:body=6",
-        "friction:ground=0.02",
+        "friction:ground=0.02", "stiffen:leg1=1",
     ],
 )  # fmt: skip
 def test_each_damage_slows_the_tripod_from_the_start_or_in_mid_run(hexapod, engine, spec):
-    intact, late = walk(hexapod, engine, seconds=6), walk(hexapod, engine, [spec + "@2"], seconds=6)
-    assert walk(hexapod, engine, [spec], seconds=6).speed < 0.9 * intact.speed
+    intact, late, early = (walk(hexapod, engine, specs, seconds=6, imc="off") for specs in ([], [spec + "@2"], [spec]))
+    assert early.speed < 0.9 * intact.speed
     assert np.array_equal(late.path[:17], intact.path[:17])
     assert late.speed < 0.95 * intact.speed
     assert np.linalg.norm(np.diff(late.path, axis=0), axis=1).max() < 0.12  # no jump as the body is rebuilt
@@ -97,7 +95,7 @@ def test_shortened_legs_lower_the_body_and_payload_adds_its_mass(hexapod, engine
     with gk.connect(hexapod, engine) as rig:
         rig.damage("shorten:all=0.5")
         rig.damage("payload:body=0.5")
-        body = rig.pose_source.world.body
+        body = rig.pose_source.engine.world.body
     assert body.clearance(hexapod.stand) == pytest.approx(0.145 / 2)
     assert body.mass == pytest.approx(3.16 - 6 * 0.03 + 0.5)
 

@@ -1,0 +1,1 @@
+"""Fitting the servo model to recorded motion."""
