@@ -1,9 +1,8 @@
-"""The Dynamixel back end on the emulated bus: `soak [MINUTES]`, or `timing`."""
+"""The Dynamixel back end on the emulated bus."""
 
 import math
 import multiprocessing
 import statistics
-import sys
 import tempfile
 import time
 from contextlib import closing, contextmanager
@@ -71,7 +70,12 @@ def plain_sdk_share(port, live, seconds):
     return statistics.mean(fresh)
 
 
-def soak(minutes=10):
+def bad_bus():
+    """A bad bus.
+
+    Ten minutes of walking on the emulator: 18 servos at 1 Mbit/s, 5 % of replies lost, 1 % corrupted, one servo dead.
+    A reading is invented if the servo held no such position during that tick.
+    """
     robot, bad = gk.load_robot("hexapod"), Conditions(loss=0.05, corruption=0.01)
     live = np.delete(np.arange(18), DEAD)
     with emulated("mock", bad) as (options, pipe):
@@ -79,7 +83,7 @@ def soak(minutes=10):
             written = []
             rig.loop.listeners.append(lambda tick: tick.phase == "walk" and written.append(time.monotonic()))
             pipe.send("kill one")
-            walk = rig.walk(gk.load_gait(robot), 60 * float(minutes))
+            walk = rig.walk(gk.load_gait(robot), 600)
         pipe.send("stop")
         truth = pipe.recv()
     counts = 2048 + np.round([tick.senses.reading.position for tick in walk.ticks] / np.float64(math.tau / 4096))
@@ -87,13 +91,21 @@ def soak(minutes=10):
     for moment, row in zip(written, counts, strict=True):
         this_tick = truth[slice(*np.searchsorted(truth[:, 0], [moment - 0.11, moment])), 1:]
         invented += int((~np.isnan(row) & ~(this_tick == row).any(axis=0)).sum())
-    print(f"{len(walk.ticks)} ticks, {walk.summary()['missed_ticks']} missed, {invented} invented readings")
-    print("events:", [event.message for event in walk.events])
-    print(f"fresh readings from live servos: {np.isfinite(counts[:, live]).mean():.3%}")
+    missed, fresh = walk.summary()["missed_ticks"], np.isfinite(counts[:, live]).mean()
+    yield (
+        "Missed ticks; invented readings",
+        f"{missed} of {len(walk.ticks)}; {invented}",
+        "none",
+        missed + invented == 0,
+    )
+    yield "Fresh readings from live servos", f"{fresh:.2%}", "99%", fresh >= 0.99
     with emulated("mock", bad) as (options, pipe):
-        print(f"plain GroupSyncRead, all alive: {plain_sdk_share(options['port'], range(1, 19), 60):.1%}")
+        alive = plain_sdk_share(options["port"], range(1, 19), 60)
         pipe.send("kill one")
-        print(f"plain GroupSyncRead, one dead: {plain_sdk_share(options['port'], live + 1, 30):.1%}")
+        yield (
+            "The SDK's `GroupSyncRead`: all alive; one dead",
+            f"{alive:.0%}; {plain_sdk_share(options['port'], live + 1, 20):.0%}",
+        )
 
 
 def bare_lateness(ticks):
@@ -105,6 +117,11 @@ def bare_lateness(ticks):
 
 
 def timing():
+    """A healthy bus.
+
+    A minute of walking on the emulator with a pose stream, beside a bare sleep loop. Then 10 s at each higher rate,
+    with the servos' factory return delay of 0.5 ms.
+    """
     robot = gk.load_robot("hexapod")
     gait = gk.load_gait(robot)
     with emulated("twin", Conditions()) as (options, _), gk.connect(robot, "dynamixel", **options) as rig:
@@ -113,9 +130,14 @@ def timing():
             cpu, wall = time.process_time(), time.monotonic()
             walk = rig.walk(gait, 60)
             share = (time.process_time() - cpu) / (time.monotonic() - wall)
-            print(f"p99 lateness {walk.summary()['lateness_p99_ms']:.2f} ms; bare sleep loop {bare.get()[0]:.2f} ms")
-        print(f"CPU {share:.1%} of a core, with the pose stream. Speed {walk.speed:.3f} m/s")
-    for rate in range(24, 200, 8):
+            ours, bare = walk.summary()["lateness_p99_ms"], bare.get()[0]
+    with gk.connect(robot) as rig:
+        twin = rig.walk(gait, 60).speed
+    yield "p99 lateness; the bare loop's", f"{ours:.2f}; {bare:.2f} ms", "within 1 ms", ours <= bare + 1
+    yield "Share of a core", f"{share:.1%}", "under 5%", share < 0.05
+    yield "Speed; the twin's", f"{walk.speed:.3f}; {twin:.3f} m/s", "within 15%", abs(walk.speed / twin - 1) <= 0.15
+    held = 8
+    for rate in range(16, 200, 8):
         faster = replace(robot, settings=robot.settings.model_copy(update={"rate": rate}))
         with emulated("mock", Conditions()) as (options, _):
             try:
@@ -123,11 +145,7 @@ def timing():
                     rig.stand()
                     ticks = [rig.loop.tick(angles, "walk") for angles in islice(gait.references(faster), 10 * rate)]
             except gk.RunFailed:
-                print(f"{rate} Hz: refused before any torque")
-                return
-        fresh = np.mean([tick.senses.reading.answered for tick in ticks])
-        print(f"{rate} Hz: {sum(tick.missed for tick in ticks)} missed of {len(ticks)}, {fresh:.2%} fresh")
-
-
-if __name__ == "__main__":
-    {"soak": soak, "timing": timing}[sys.argv[1]](*sys.argv[2:])
+                break
+        if not any(tick.missed for tick in ticks) and np.mean([tick.senses.reading.answered for tick in ticks]) > 0.99:
+            held = rate
+    yield "Highest rate held, with no missed tick", f"{held} Hz"

@@ -1,4 +1,4 @@
-"""The daemon on the emulated bus: `soak [MINUTES]`, `kills [COUNT]`, or `footprint`."""
+"""The daemon on the emulated bus."""
 
 import http.client
 import json
@@ -16,10 +16,9 @@ from pathlib import Path
 import psutil
 
 import gaitkeeper as gk
+from benchmarks.common import GAITKEEPER
 from gaitkeeper.emulation.stage import Stage
 from robot_runtime.logs.reader import read_log
-
-GAITKEEPER = [sys.executable, "-m", "gaitkeeper"]
 
 
 def serve(folder, pipe, last_powered):
@@ -89,8 +88,12 @@ def load(address, requests):
         requests.value += 1
 
 
-def soak(minutes=30):
-    """Recoveries follow one another. Each is cut by an emergency stop at a random moment, and then resumed."""
+def soak():
+    """The daemon under load.
+
+    Thirty minutes on the emulated bus with 20 telemetry clients, one of which never reads, and 200 requests a second.
+    Recoveries follow one another, each cut by an emergency stop at a random moment.
+    """
     rng, requests, delays, memory = random.Random(0), multiprocessing.Value("q"), [], []
     with emulated() as (options, last_powered), daemon(options) as (process, client, _):
         address = ("127.0.0.1", int(client.url.rpartition(":")[2]))
@@ -98,7 +101,7 @@ def soak(minutes=30):
         loader.start()
         started = time.monotonic()
         client.send("damage", spec="unpower:leg1")
-        while time.monotonic() < started + 60 * float(minutes):
+        while time.monotonic() < started + 1800:
             client.send("recover")
             time.sleep(rng.uniform(5, 30))
             sent, was_on = time.monotonic(), time.monotonic() - last_powered.value < 0.05
@@ -111,19 +114,27 @@ def soak(minutes=30):
         status, seconds = client.status(), time.monotonic() - started
         assert loader.is_alive()
         loader.terminate()
-    print(f"{status['ticks']} ticks, {status['missed_ticks']} missed, {requests.value / seconds:.0f} requests a second")
-    print(f"{len(delays)} emergency stops: torque off within {max(delays):.0f} ms")
-    print(
-        "MB at each fifth of the run:",
-        *(f"{value:.1f}" for value in memory[len(memory) // 5 :: max(1, len(memory) // 5)]),
-        f"{memory[-1]:.1f}",
+    figure = f"{status['missed_ticks']} of {status['ticks']}, at {requests.value / seconds:.0f} requests a second"
+    yield "Missed ticks", figure, "none", status["missed_ticks"] == 0
+    yield (
+        f"Slowest of {len(delays)} emergency stops, to torque off",
+        f"{max(delays):.0f} ms",
+        "125 ms",
+        max(delays) <= 125,
     )
+    early, late = memory[len(memory) // 5], memory[-1]
+    yield "Memory after 6 minutes; after 30", f"{early:.1f}; {late:.1f} MB", "flat", late < 1.03 * early
 
 
 def kills(count=50):
+    """The daemon's starts.
+
+    On the emulated bus. Then `kill -9` at 50 random moments of walking, learning and recovering.
+    """
+    yield from footprint()
     rng, gaps, idle = random.Random(0), [], 0
     with emulated() as (options, last_powered):
-        for _ in range(int(count)):
+        for _ in range(count):
             with daemon(options) as (process, client, folder):
                 status = client.status()
                 time.sleep(0.3)
@@ -136,7 +147,8 @@ def kills(count=50):
                 ticks = client.status()["ticks"]
                 process.kill()
             gaps.append(ticks - len(read_log(max((folder / "logs").iterdir())).ticks))
-    print(f"{idle} of {count} starts were idle with torque off. A log lacked at most {max(gaps)} ticks.")
+    yield "Starts that were idle, with torque off and their state read", f"{idle} of {count}", "all", idle == count
+    yield "Most ticks missing from a log", max(gaps), "8", max(gaps) <= 8
 
 
 def footprint():

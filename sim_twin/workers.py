@@ -73,7 +73,9 @@ class Workers:
 
         self._failures = (distributed.KilledWorker, CancelledError, OSError)
         try:
-            self._client = self._opened.enter_context(distributed.Client(address, PATIENCE, set_as_default=False))
+            self._client = self._opened.enter_context(
+                distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+            )
             self._client.wait_for_workers(1, PATIENCE)
         except (OSError, ValueError, RuntimeError):
             self._opened.close()

@@ -1,5 +1,5 @@
 format: gaitkeeper-gait/1
-summary: Of the fastest gaits in a repertoire, the one that went furthest in a minute
+summary: Found by `gaitkeeper learn`, with its last trials in the twin
 robot:
   name: baby_a
   joints: [leg0_lift, spine0, spine1, leg2_lift, leg3_lift, leg1_lift, leg1_hip, leg1_knee]
@@ -9,5 +9,6 @@ generator:
   kind: cpg
   frequency: [0.3, 0.7]
   amplitude: 1.0
-parameters: [0.978, 0.435, 0.821, 0.982, 0.945, 0.971, 0.065, 0.048, 0.723, 0.958, 0.255, 0.279, 0.959,
-  0.31, 0.561, 0.021, 0.533, 0.228, 0.318, 0.869, 0.492, 0.719, 0.81, 0.744, 0.594]
+imc: adaptive
+parameters: [1.0, 0.3894, 0.7717, 0.9163, 0.9088, 1.0, 0.0238, 0.0, 0.5036, 0.9023, 0.1905, 0.2501, 0.9619,
+  0.2688, 0.6388, 0.9344, 0.5427, 0.1788, 0.3514, 0.9899, 0.6552, 0.7031, 0.7547, 0.7805, 0.5668]

@@ -1,5 +1,5 @@
 format: gaitkeeper-gait/1
-summary: Of the fastest gaits in a repertoire, the one that went furthest in a minute
+summary: Found by `gaitkeeper learn`, and chosen among a few for its speed in the twin
 robot:
   name: gecko
   joints: [leg0_lift, spine0, spine1, leg2_lift, leg3_lift, leg1_lift]
@@ -9,5 +9,6 @@ generator:
   kind: cpg
   frequency: [0.3, 0.7]
   amplitude: 1.0
-parameters: [0.955, 0.9, 0.815, 0.846, 0.484, 0.817, 1.0, 0.785, 0.0, 1.0, 0.713, 0.233, 0.345, 0.0, 0.455,
-  0.367, 0.494, 0.991, 0.53]
+imc: adaptive
+parameters: [1.0, 1.0, 1.0, 0.732, 0.6891, 0.6891, 1.0, 0.2015, 0.4597, 0.2821, 0.1573, 0.6573, 0.7015,
+  0.7422, 0.5, 0.5, 1.0, 1.0, 0.7422]

@@ -1,5 +1,5 @@
 format: gaitkeeper-gait/1
-summary: Of the fastest gaits in a repertoire, the one that went furthest in a minute
+summary: Found by `gaitkeeper learn`, and chosen among a few for its speed in the twin
 robot:
   name: snake
   joints: [leg0_hip, leg0_knee, leg1_hip, leg1_knee]
@@ -9,4 +9,5 @@ generator:
   kind: cpg
   frequency: [0.3, 0.7]
   amplitude: 1.0
-parameters: [0.913, 0.635, 0.278, 0.955, 1.0, 0.541, 0.37, 0.063, 0.321, 0.115, 0.221, 0.566, 0.079]
+imc: adaptive
+parameters: [1.0, 0.0, 1.0, 0.0, 1.0, 0.6133, 0.0704, 0.136, 0.4404, 0.5, 0.8297, 0.5, 0.9284]

@@ -1,5 +1,5 @@
 format: gaitkeeper-gait/1
-summary: Of the fastest gaits in a repertoire, the one that went furthest in a minute
+summary: Found by `gaitkeeper learn`, and chosen among a few for its speed in the twin
 robot:
   name: spider
   joints: [leg0_hip, leg0_knee, leg1_hip, leg1_knee, leg2_hip, leg2_knee, leg3_hip, leg3_knee]
@@ -9,5 +9,6 @@ generator:
   kind: cpg
   frequency: [0.3, 0.7]
   amplitude: 1.0
-parameters: [0.999, 0.822, 0.627, 0.973, 0.79, 0.498, 0.369, 0.991, 1.0, 0.886, 0.357, 0.79, 1.0, 0.084,
-  0.349, 0.25, 0.0, 0.847, 0.51, 0.742, 0.824, 0.0, 0.378, 1.0, 0.714]
+imc: adaptive
+parameters: [1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 0.6229, 1.0, 1.0, 0.2019, 0.8796, 0.2778, 0.51, 0.0458, 0.1657,
+  0.7778, 0.51, 0.5, 0.0, 0.4732, 0.6919, 0.5, 1.0, 0.5268, 0.6919]

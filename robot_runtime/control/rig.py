@@ -200,7 +200,7 @@ class Rig:
         self.loop.health.forgive()
 
         def reason_to_stop() -> Event | None:
-            return next(filter(stops, self.loop.sense().events), None) or self.loop.halt
+            return next(filter(stops, reversed(self.loop.sense().events)), None) or self.loop.halt
 
         def motion() -> Iterator[Tick]:
             yield from self._ramp(self.robot.stand, "stand")

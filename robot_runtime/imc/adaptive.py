@@ -13,11 +13,11 @@ FEATURES = 96
 RESOLUTION = 0.5  # rad RMS between two poses of a gait at which their loads count as unrelated
 STEP_WEIGHT = 2.0  # of the step to a pose, beside the pose itself
 SHARED = 0.25  # share of each lesson that applies to every pose
-LEARNING_RATE, FEEDBACK, DAMPING = 0.5, 0.15, 0.03
+LEARNING_RATE, FEEDBACK, DAMPING = 0.3, 0.08, 0.03  # stable even if a servo has no lag at all
 MEMORY_SECONDS, TRUST_SECONDS = 2.0, 1.0
-FOLLOWS = 0.15  # a joint that covers less than this share of the way to its reference is blocked or dead
+FOLLOWS = 0.15  # a joint that makes less than this share of its goal's moves is blocked or dead
 FLAT_OUT = 1.8  # times the error at which a servo's drive saturates
-QUIET = 1e-5  # rad², an error too small to judge by
+QUIET = 1e-5  # rad², too little to judge by
 
 
 class Adaptive(Controller):
@@ -67,7 +67,7 @@ class Adaptive(Controller):
         self._surprise = _known(surprise).clip(-MAX_CORRECTION, MAX_CORRECTION)
         if not self.learning:
             return
-        wanted, made = reference - self._position, position - self._position
+        wanted, made = sent - self._sent, position - self._position
         self._following += self._forgetting * (_known(wanted * (made - FOLLOWS * wanted)) - self._following)
         without = position - reference - gain * (sent - reference)
         self._saved += self._forgetting * (_known(without**2 - (without + gain * self._advice) ** 2) - self._saved)

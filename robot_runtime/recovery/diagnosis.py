@@ -1,7 +1,8 @@
 """Finds a supposed damage under which the simulated robot feels what the real one felt."""
 
+import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,8 +16,10 @@ from robot_runtime.repertoire.outcomes import Felt, Imagination, Situation
 MAX_DAMAGES = 4  # beside servos that have gone
 FINALISTS = 12  # suspects that stay under suspicion after a round
 EVIDENCE = 3.5  # by how much a further damage must lower the mismatch
+WHOLE_ROBOT = 0.3  # more for each joint, for damage that touches them all and so can soak up any gap
 # Differences that two honest engines show: in a joint's angle, and in each channel of `Pose.motion`.
 ANGLE_SLACK, MOTION_SLACK = 0.008, np.array([0.003, 0.003, 0.01, 0.01, 0.01])
+STRAYING = 4.0
 POOR_FIT = 0.08  # rad RMS in the median joint
 STILL, ASTRAY = 0.03, 0.08  # rad
 
@@ -32,22 +35,25 @@ class Diagnosis:
         return (", ".join(map(str, self.situation)) or "no damage") if self.fits else "nothing that can be imagined"
 
 
-def diagnose(robot: Robot, imagination: Imagination, felt: Felt, deadline: float = np.inf) -> Diagnosis:
+def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], deadline: float = np.inf) -> Diagnosis:
     """Adds the most telling damage, for as long as one tells. `deadline` is in this process's CPU seconds."""
 
     def mismatch(situation: Situation) -> float:
         if time.process_time() > deadline and situation:
             return np.inf
-        return _mismatch(felt, imagination.replay(felt.goals, situation))
+        sweeping = sum(damage.target in ("all", "body", "ground") for damage in situation)
+        each = [_mismatch(walk, imagination.replay(walk.goals, situation)) for walk in walks]
+        return float(np.mean(each)) + sweeping * WHOLE_ROBOT * len(robot.servos)
 
-    silences = list(_explanations_of_silence(robot, felt))
-    situation = tuple(explanations[0] for explanations in silences)
-    for number, explanations in enumerate(silences):
+    felt, jams = walks[-1], {jam.target: jam for walk in walks for jam in _jams(robot, walk)}
+    certain = [*([jam] for jam in jams.values()), *_explanations_of_silence(robot, felt)]
+    situation = tuple(explanations[0] for explanations in certain)
+    for number, explanations in enumerate(certain):
         situation = min(((*situation[:number], each, *situation[number + 1 :]) for each in explanations), key=mismatch)
     least, suspects = mismatch(situation), list(_suspects(robot, felt))
     for _ in range(MAX_DAMAGES):
         taken = {(damage.kind, damage.target) for damage in situation}
-        fresh = [damage for damage in suspects if (damage.kind, damage.target) not in taken]
+        fresh = [each for each in suspects if not {(each.kind, each.target), ("lock", each.target)} & taken]
         ranked = sorted((mismatch((*situation, damage)), number) for number, damage in enumerate(fresh))
         if not ranked or ranked[0][0] > least - EVIDENCE:
             break
@@ -65,6 +71,12 @@ def _mean_squares(errors: Floats) -> Floats:
 def _mismatch(felt: Felt, imagined: Felt) -> float:
     """A sum of logarithms, so that one channel that nothing explains does not drown the rest."""
     total = np.log1p(_mean_squares(felt.angles - imagined.angles) / ANGLE_SLACK**2).sum()
+    # A limp joint flops about differently each time, but always strays as far from its goal.
+    strays = [np.sqrt(_mean_squares(walk.angles - felt.goals)) + STILL for walk in (felt, imagined)]
+    total += (
+        STRAYING
+        * np.square(np.log(strays[0] / strays[1]))[np.isfinite(felt.angles + imagined.angles).any(axis=0)].sum()
+    )
     if felt.poses and imagined.poses:
         motions = (poses[1:].motion_since(poses[:-1]) for poses in (felt.poses, imagined.poses))
         total += np.log1p(_mean_squares(np.subtract(*motions)) / MOTION_SLACK**2).sum()
@@ -88,6 +100,14 @@ def _explanations_of_silence(robot: Robot, felt: Felt) -> Iterator[list[Damage]]
         ]
 
 
+def _jams(robot: Robot, felt: Felt) -> Iterator[Damage]:
+    """Joints that kept perfectly still while their goals moved."""
+    for name, angles, goals in zip(robot.joints, felt.angles.T, felt.goals.T, strict=True):
+        angles = angles[np.isfinite(angles)]
+        if len(angles) > len(goals) / 2 and np.ptp(angles) < STILL and np.ptp(goals) > 2 * ASTRAY:
+            yield Damage("lock", name, _whole_degrees(np.median(angles)))
+
+
 def _suspects(robot: Robot, felt: Felt) -> Iterator[Damage]:
     """Jams and offsets are read off the encoders. Other damage is tried in a few sizes."""
     settled = slice(len(felt.goals) // 4, None)
@@ -96,19 +116,23 @@ def _suspects(robot: Robot, felt: Felt) -> Iterator[Damage]:
         name, angles = robot.joints[joint], felt.angles[settled, joint]
         errors = angles - felt.goals[settled, joint]
         if np.nanstd(angles) < STILL and np.nanmax(np.abs(errors)) > STILL:
-            yield Damage("lock", name, round(float(np.nanmedian(angles)), 2))
+            yield Damage("lock", name, _whole_degrees(np.nanmedian(angles)))
         if abs(offset := float(np.nanmedian(errors[-len(errors) // 3 :] if robot.mounted else errors))) > ASTRAY:
-            yield Damage("offset", name, round(offset, 2))
+            yield Damage("offset", name, _whole_degrees(offset))
         if np.nanmean(errors**2) > ASTRAY**2:
             yield Damage("unpower", name)
     if answering.any() and abs(offset := float(np.nanmedian(felt.angles - felt.goals))) > STILL:
-        yield Damage("offset", "all", round(offset, 2))
-    yield Damage("weaken", "all", 0.6)
+        yield Damage("offset", "all", _whole_degrees(offset))
     if robot.mounted:
         return
+    yield Damage("weaken", "all", 0.6)
     yield Damage("payload", "body", round(robot.body.mass / 3, 2))
     yield Damage("friction", "ground", 0.4)
     for leg, joints in robot.legs.items():
         if answering[list(joints)].any():
             yield from (Damage("unpower", leg), Damage("weaken", leg, 0.4))
             yield from (Damage("shorten", leg, share) for share in (0.5, 0.8))
+
+
+def _whole_degrees(angle: float) -> float:
+    return math.radians(round(math.degrees(angle)))

@@ -63,7 +63,7 @@ class Planner:
     def reimagined(self, robot: Robot, imagination: Imagination, felt: Felt) -> "Planner":
         """Expect of each step what it does on a robot that feels as this one did."""
         started, repertoire = time.process_time(), self._repertoire
-        diagnosis = diagnose(robot, imagination, felt, started + DIAGNOSIS_SECONDS)
+        diagnosis = diagnose(robot, imagination, [felt], started + DIAGNOSIS_SECONDS)
         if diagnosis.fits and diagnosis.situation:
             self.suits, self._prior = [str(damage) for damage in diagnosis.situation], self._prior.copy()
             self.usable[:] = False

@@ -26,8 +26,8 @@ class Map(ABC):
         return np.column_stack([outcomes.end.real, outcomes.end.imag])
 
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
-        """How much each elite deserves children. A map of places grows from its rim."""
-        return np.hypot(*descriptors.T) * np.exp(performance)
+        """How much each elite deserves children."""
+        return np.zeros(len(performance))
 
 
 class ContactMap(Map):
@@ -54,7 +54,7 @@ class ContactMap(Map):
 class StepMap(Map):
     """For each place that a short walk reaches, the gait that ends facing most nearly along its arc."""
 
-    SECONDS = 3.0
+    SECONDS, SECTORS = 3.0, 24
 
     def __init__(self, robot: Robot) -> None:
         self.cells, self.span = [100, 100], (-2.0, 2.0)
@@ -62,6 +62,16 @@ class StepMap(Map):
 
     def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
         return -np.abs((outcomes.turn - 2 * np.angle(outcomes.end) + math.pi) % math.tau - math.pi)
+
+    def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
+        """The map grows from its rim, and most where its reach is least, so that it goes backwards too."""
+        places = descriptors @ np.array([1, 1j])
+        sectors, reach = (
+            (self.SECTORS * (np.angle(places) / math.tau % 1)).astype(int) % self.SECTORS,
+            np.zeros(self.SECTORS),
+        )
+        np.maximum.at(reach, sectors, np.abs(places))
+        return np.abs(places) / (reach[sectors] + 0.01) ** 1.3 * np.exp(performance / 4)
 
 
 class ReachMap(Map):
@@ -74,9 +84,6 @@ class ReachMap(Map):
 
     def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
         return -parameters.var(axis=1)
-
-    def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
-        return np.zeros(len(performance))
 
 
 def make_map(robot: Robot, descriptor: str) -> Map:

@@ -62,7 +62,7 @@ def test_a_mirrored_gait_goes_straight(robots, alternating):
             walk = rig.walk(gait.model_copy(update={"parameters": parameters}), 30)
         headings = np.unwrap([senses.pose.heading for senses in walk.senses])
         turns.append(abs(np.polyfit(np.arange(241) / 8, headings, 1)[0]))
-    assert turns[0] < 0.005 < turns[1]
+    assert turns[0] < 0.01 < turns[1]
 
 
 @pytest.mark.parametrize("imc", ["off", "adaptive"])

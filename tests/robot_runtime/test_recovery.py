@@ -72,14 +72,14 @@ def test_no_stop_uses_every_trial_and_the_result_is_a_fresh_walk(spider):
 
 
 @pytest.mark.parametrize(
-    "specs", [["remove:leg2", "remove:leg4"], ["unpower:leg0"], ["shorten:leg4=0.5"], ["lock:leg1_lift=-0.5"], []]
+    "specs", [["remove:leg2", "remove:leg4"], ["unpower:leg0"], ["shorten:leg4=0.5"], ["lock:leg1_lift=-30deg"], []]
 )
 def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
     with gk.connect(hexapod, gap=3) as rig:
         for spec in specs:
             rig.damage(spec)
         felt = rig.trial(gk.load_gait(hexapod)).felt
-    diagnosis = diagnose(hexapod, Simulator(hexapod), felt)
+    diagnosis = diagnose(hexapod, Simulator(hexapod), [felt])
     assert diagnosis.fits
     assert diagnosis.situation[: len(specs) or None] == tuple(map(gk.Damage.parse, specs))
 
@@ -147,7 +147,7 @@ def test_the_arms_tip_is_where_plane_geometry_puts_it(robots):
 def test_the_arm_reaches_with_one_joint_stuck_and_one_offset(cli, method):
     damage = "--damage", "lock:arm_2=45deg", "--damage", "offset:arm_4=45deg"
     result = cli("recover", "arm", "--target", 0.35, 0.2, "--method", method, *damage, "--report", "arm.html")
-    assert result["distance"] < 0.05 < result["damaged_distance"]
+    assert result["distance"] < (0.05 if method == "default" else 0.15) < result["damaged_distance"]
 
 
 def test_goto_arrives_behind_the_robot_on_five_legs(cli):

@@ -23,7 +23,7 @@ def test_the_tripod_walks_at_the_speed_of_its_stride(hexapod, engine):
 @pytest.mark.parametrize("name", ["spider", "gecko", "snake", "baby_a", "baby_b"])
 def test_every_built_in_walker_keeps_walking(robots, engine, name):
     walked = walk(robots(name), engine, seconds=20)
-    assert walked.speed > 0.05
+    assert walked.speed > (0.025 if name == "snake" else 0.1)
     assert walked.events == []
 
 

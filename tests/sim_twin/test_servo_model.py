@@ -19,7 +19,7 @@ ROTOR = 0.004
 def trace(path, engine, goal, seconds, cap=1.0):
     """Times and angles after a sudden goal."""
     rig = gk.connect(gk.load_robot(path), engine)
-    step = rig.pose_source.step_seconds
+    step = rig.pose_source.engine.step_seconds
     with rig.backend as backend:
         backend.power(np.array([cap]))
         backend.write(np.array([goal]), 0)

@@ -1,33 +1,21 @@
 """The default method: feel one walk, suppose a damage that explains it, and search for gaits in that imagined robot."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from firmware_bridge.units import Floats
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.diagnosis import diagnose
+from robot_runtime.recovery.dreaming import Dream, Shortlist
 from robot_runtime.recovery.methods.published import Published
 from robot_runtime.recovery.search import Problem, Proposal, Search, Told
-from robot_runtime.repertoire.maps import make_map
-from robot_runtime.repertoire.operators import default as vary
-from robot_runtime.repertoire.outcomes import Imagination, Outcomes, Situation
+from robot_runtime.repertoire.outcomes import Imagination
 
-# Work is counted in imagined walks of 5 s, so a seed fixes the result. A slow computer stops at the deadlines.
-WALKS, SURVEY_SHARE, GENERATION, PARENTS = 1500, 0.15, 30, 4
-DIAGNOSIS_SECONDS, SEARCH_SECONDS = 3.0, 8.0
-GLIMPSE = 0.5  # share of a trial by which the search judges a gait
-SHORTLIST, VARIANTS = 30, 3
+DIAGNOSIS_SECONDS, SEARCH_SECONDS = 3.0, 8.0  # of CPU time, for a whole recovery
 LENGTH, NOISE, KAPPA = 0.3, 0.05, 0.1
 SATISFIED, DISAPPOINTED, PATIENCE = 0.85, 0.5, 3  # shares of the best score expected; trials
-
-
-@dataclass(frozen=True)
-class Shortlist:
-    proposals: list[Proposal]
-    expected: Floats
-    drawbacks: Floats
 
 
 class Imagining(Search):
@@ -37,13 +25,16 @@ class Imagining(Search):
         super().__init__(problem)
         self._fallback = Published(problem)
         self._shortlist: Shortlist | None = None
-        self._has_thought = problem.imagination is None
+        self._thought_at = 0  # the number of trials at the last thought
+        self._thinking: list[float] = []
 
     def ask(self) -> Proposal:
-        if not self.told and not self._has_thought:
+        if self.problem.imagination and not self.told:
             return Proposal(self.problem.gait, is_probe=True)
-        if not self._has_thought:
-            self._has_thought, self._shortlist = True, self._think()
+        if self.problem.imagination and self._should_think:
+            started, self._thought_at = time.process_time(), len(self.told)
+            self._shortlist = self._think(self.problem.imagination, started - sum(self._thinking))
+            self._thinking.append(time.process_time() - started)
         if self._shortlist is None or self._disappointed:
             return self._fallback.ask()
         expected, spread = self._beliefs(self._shortlist)
@@ -56,7 +47,7 @@ class Imagining(Search):
 
     @property
     def done(self) -> bool:
-        if super().done or not self._has_thought:
+        if super().done or (self.problem.imagination and not self._thinking):
             return super().done
         if self._shortlist is None or self._disappointed:
             return self._fallback.done
@@ -64,8 +55,26 @@ class Imagining(Search):
         return bool(self._imagined and hope > 0 and self.scores.max() >= SATISFIED * hope)
 
     @property
+    def _should_think(self) -> bool:
+        """A surprise calls for second thoughts, if there is time for them."""
+        if not self._thinking:
+            return True
+        last, has_time = self.told[-1], sum(self._thinking) + 1.5 * self._thinking[-1] < SEARCH_SECONDS
+        hope = last.proposal.expected if self._imagined and last is self._imagined[-1] else None
+        return (
+            has_time
+            and hope is not None
+            and last.score < hope - DISAPPOINTED * max(abs(hope), -self.problem.task.enough)
+        )
+
+    @property
     def _imagined(self) -> list[Told]:
-        return [told for told in self.told[1:] if told.proposal.gait.suits is not None]
+        """The trials of gaits from the shortlist."""
+        return [
+            told
+            for told in self.told[self._thought_at :]
+            if told.proposal.gait.suits is not None and not told.proposal.is_probe
+        ]
 
     @property
     def _disappointed(self) -> bool:
@@ -86,90 +95,16 @@ class Imagining(Search):
         posterior = Posterior(covariance[tried], residuals, NOISE)
         return shortlist.expected + posterior.mean(covariance), unit * posterior.spread(covariance)
 
-    def _think(self) -> Shortlist | None:
-        problem, felt, started = self.problem, self.told[0].felt, time.process_time()
-        if problem.imagination is None or felt is None:
+    def _think(self, imagination: Imagination, started: float) -> Shortlist | None:
+        problem, walks = self.problem, [told.felt for told in self.told if told.felt][-3:]
+        if not walks:
             return None
-        diagnosis = diagnose(problem.robot, problem.imagination, felt, started + DIAGNOSIS_SECONDS)
+        diagnosis = diagnose(
+            problem.robot, imagination, walks, min(time.process_time() + DIAGNOSIS_SECONDS, started + SEARCH_SECONDS)
+        )
         self.diagnosis = str(diagnosis)
         if not diagnosis.fits:
             return None
-        dream = _Dream(problem, problem.imagination, diagnosis.situation, self.rng(0))
+        dream = Dream(problem, imagination, diagnosis.situation, self.rng(0))
         dream.search(started + SEARCH_SECONDS)
         return dream.shortlist()
-
-
-class _Dream:
-    """A search for gaits in one imagined robot."""
-
-    def __init__(self, problem: Problem, imagination: Imagination, situation: Situation, rng: np.random.Generator):
-        self._problem, self._imagination, self._situation, self._rng = problem, imagination, situation, rng
-        self._repertoire, self._seconds = problem.repertoire, problem.repertoire.header.trial_seconds
-        self._gaits, self._merit = problem.repertoire.parameters[:0], np.zeros(0)
-        self._cells: list[int] = []
-        self._glimpse = self._seconds * (1 if problem.robot.mounted else GLIMPSE)
-
-    def search(self, deadline: float) -> None:
-        """Survey the repertoire, guided by what each batch shows, and then breed from the best."""
-        problem, repertoire = self._problem, self._repertoire
-        budget = WALKS * 5 / self._glimpse
-        prior = expected = problem.task.prior(repertoire) * (1 - np.maximum(repertoire.loads - 0.5, 0))
-        own = [problem.gait.parameters] if problem.gait.generator == repertoire.header.generator else []
-        while len(self._cells) < min(SURVEY_SHARE * budget, len(repertoire)) and self._has_time(deadline - 2):
-            promise = expected + self._rng.normal(0, 0.3 * prior.std(), len(prior))
-            promise[self._cells] = -np.inf
-            cells = np.argsort(-promise)[: min(GENERATION, len(repertoire) - len(self._cells))].tolist()
-            self._cells += cells
-            self._try(repertoire.parameters[cells])
-            length = 1.5 * problem.task.constants.length
-            covariance = matern52(repertoire.descriptors, repertoire.descriptors[self._cells[-200:]], length)
-            residuals = (np.maximum(self._merit, prior.min()) - prior[self._cells])[-200:]
-            expected = prior + Posterior(covariance[self._cells[-200:]], residuals - residuals.mean(), 0.5).mean(
-                covariance
-            )
-        if own:
-            self._try(np.array(own))
-        while len(self._gaits) < budget and self._has_time(deadline):
-            best = np.argsort(-self._merit)[:PARENTS]
-            generator = repertoire.header.generator
-            self._try(vary(problem.robot, generator, self._gaits[best], self._merit[best], GENERATION, self._rng))
-
-    def shortlist(self) -> Shortlist | None:
-        """The leaders, each judged again in other physics, since the very best of many are partly lucky."""
-        _, distinct = np.unique(self._merit, return_index=True)
-        rows, task = distinct[::-1][:SHORTLIST], self._problem.task
-        runs = [self._evaluate(self._gaits[rows], self._seconds, variant) for variant in range(VARIANTS + 1)]
-        scores = np.mean(
-            [np.where(run.upright, task.score_at(run.end, self._seconds), task.failure) for run in runs], axis=0
-        )
-        drawbacks = scores - np.mean([self._merit_of(run, self._seconds) for run in runs], axis=0)
-        descriptors = make_map(self._problem.robot, task.descriptor).descriptors(runs[0])
-        suits = {"suits": [str(damage) for damage in self._situation]}
-        safe = np.flatnonzero(np.all([run.upright for run in runs], axis=0))
-        proposals = [
-            Proposal(
-                self._repertoire.gait_like(self._gaits[row], "Found by imagining the damage").model_copy(update=suits),
-                cell=self._cells[row] if row < len(self._cells) else None,
-                descriptor=descriptor,
-            )
-            for row, descriptor in zip(rows[safe], descriptors[safe], strict=True)
-        ]
-        return Shortlist(proposals, scores[safe], drawbacks[safe]) if proposals else None
-
-    def _has_time(self, deadline: float) -> bool:
-        return not len(self._gaits) or time.process_time() < deadline
-
-    def _try(self, gaits: Floats) -> None:
-        self._gaits = np.vstack([self._gaits, gaits])
-        self._merit = np.concatenate([self._merit, self._merit_of(self._evaluate(gaits, self._glimpse), self._glimpse)])
-
-    def _evaluate(self, gaits: Floats, seconds: float, variant: int = 0) -> Outcomes:
-        generator = self._repertoire.header.generator
-        return self._imagination.evaluate(generator, gaits, seconds, self._situation, variant)
-
-    def _merit_of(self, outcomes: Outcomes, seconds: float) -> Floats:
-        """A gait that topples is worth nothing, and one that drags the body or strikes it little."""
-        task = self._problem.task
-        merit = task.score_at(outcomes.end, seconds) - task.drawbacks(outcomes, seconds)
-        worth = np.where(outcomes.sound, 1, 0.3) * outcomes.upright
-        return np.minimum(merit, task.failure + worth * (merit - task.failure))

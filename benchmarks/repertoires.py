@@ -1,0 +1,62 @@
+"""Whether repertoires keep their promises."""
+
+import numpy as np
+from scipy.stats import spearmanr
+
+import gaitkeeper as gk
+from benchmarks.common import WORK, gaitkeeper
+from sim_twin.engines.batch import MAX_STEP, BatchEngine
+from sim_twin.evaluation import evaluate
+from sim_twin.imagination import Simulator
+from sim_twin.simulation import open_engine
+
+FRESH_VARIANT = 1000  # physics that no build has used
+
+
+def speeds(engine, repertoire, cells):
+    seconds = repertoire.header.trial_seconds
+    return evaluate(engine, repertoire.header.generator, repertoire.parameters[cells], seconds).end.real / seconds
+
+
+def fidelity():
+    """What a repertoire promises.
+
+    The shipped repertoires' speeds, for 200 elites drawn at random and for the fastest 50.
+    """
+    for robot in map(gk.load_robot, ("hexapod", "spider")):
+        repertoire, twin = gk.load_repertoire(robot), open_engine("twin", robot)
+        cells, top = (
+            np.random.default_rng(0).permutation(len(repertoire))[:200],
+            np.argsort(-repertoire.performance)[:50],
+        )
+        for label, engine in (("a fifth of the step", BatchEngine(robot, max_step=MAX_STEP / 5)), ("the twin", twin)):
+            rank = spearmanr(repertoire.performance[cells], speeds(engine, repertoire, cells)).statistic
+            yield f"{robot.name}: rank correlation with {label}", f"{rank:.2f}", "0.9", rank >= 0.9
+        kept = np.median(speeds(twin, repertoire, top) / repertoire.performance[top])
+        yield f"{robot.name}: speed that the top 50 keep in the twin", f"{kept:.0%}", "85%", kept >= 0.85
+
+
+def operators():
+    """MAP-Elites operators.
+
+    QD score of the default operator at 50,000 evaluations, and of the paper's at 100,000, for three seeds.
+    Every elite is walked again in physics that neither has seen, and scores nothing if it is then unsound.
+    """
+    for robot in map(gk.load_robot, ("hexapod", "spider")):
+        scores = {"default": [], "paper": []}
+        for operator, evaluations in (("default", 50_000), ("paper", 100_000)):
+            for seed in (1, 2, 3):
+                path = WORK / f"{robot.name}-{operator}-{seed}.npz"
+                options = "--operator", operator, "--evaluations", evaluations, "--seed", seed
+                gaitkeeper("repertoire", "build", robot.name, *options, "--out", path, "--resume")
+                built = gk.Repertoire.load(path)
+                walks = built.header.generator, built.parameters, built.header.trial_seconds
+                again = Simulator(robot).evaluate(*walks, variant=FRESH_VARIANT)
+                scores[operator].append(np.maximum(again.end.real * again.sound, 0).sum() / walks[2])
+        figure = "; ".join(", ".join(f"{score:.3g}" for score in row) for row in scores.values())
+        yield (
+            f"{robot.name}: default; paper",
+            figure,
+            "no lower",
+            np.mean(scores["default"]) >= np.mean(scores["paper"]),
+        )
