@@ -2,7 +2,7 @@
 PYTHON ?= $(shell for python in python3.11 python3; do $$python -c '' 2>/dev/null && echo $$python && break; done)
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint bench
 
 demo: .venv/.runtime
 	$(BIN)/gaitkeeper demo
@@ -10,6 +10,9 @@ demo: .venv/.runtime
 test: .venv/.development lint
 	$(BIN)/pytest --numprocesses auto -m 'not realtime'
 	$(BIN)/pytest --numprocesses 4 -m realtime
+
+bench: .venv/.development
+	$(BIN)/python -m benchmarks.run
 
 lint: .venv/.development
 	$(BIN)/ruff check .

@@ -124,13 +124,16 @@ def timing():
     """
     robot = gk.load_robot("hexapod")
     gait = gk.load_gait(robot)
-    with emulated("twin", Conditions()) as (options, _), gk.connect(robot, "dynamixel", **options) as rig:
-        with multiprocessing.Pool(1) as pool:
-            bare = pool.map_async(bare_lateness, [480])
-            cpu, wall = time.process_time(), time.monotonic()
-            walk = rig.walk(gait, 60)
-            share = (time.process_time() - cpu) / (time.monotonic() - wall)
-            ours, bare = walk.summary()["lateness_p99_ms"], bare.get()[0]
+    with (
+        multiprocessing.Pool(1) as pool,
+        emulated("twin", Conditions()) as (options, _),
+        gk.connect(robot, "dynamixel", **options) as rig,
+    ):
+        bare = pool.map_async(bare_lateness, [480])
+        cpu, wall = time.process_time(), time.monotonic()
+        walk = rig.walk(gait, 60)
+        share = (time.process_time() - cpu) / (time.monotonic() - wall)
+        ours, bare = walk.summary()["lateness_p99_ms"], bare.get()[0]
     with gk.connect(robot) as rig:
         twin = rig.walk(gait, 60).speed
     yield "p99 lateness; the bare loop's", f"{ours:.2f}; {bare:.2f} ms", "within 1 ms", ours <= bare + 1

@@ -6,7 +6,6 @@ import multiprocessing
 import random
 import socket
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -95,7 +94,7 @@ def soak():
     Recoveries follow one another, each cut by an emergency stop at a random moment.
     """
     rng, requests, delays, memory = random.Random(0), multiprocessing.Value("q"), [], []
-    with emulated() as (options, last_powered), daemon(options) as (process, client, _):
+    with emulated() as (options, last_powered), daemon(options) as (process, client, folder):
         address = ("127.0.0.1", int(client.url.rpartition(":")[2]))
         loader = multiprocessing.Process(target=load, args=(address, requests), daemon=True)
         loader.start()
@@ -114,6 +113,8 @@ def soak():
         status, seconds = client.status(), time.monotonic() - started
         assert loader.is_alive()
         loader.terminate()
+        for tick in (tick for path in sorted(folder.glob("logs/*")) for tick in read_log(path).ticks if tick.missed):
+            print(f"missed {tick.missed} at {tick.senses.t:.0f} s, in {tick.phase}, {tick.senses.lateness:.3f} s late")
     figure = f"{status['missed_ticks']} of {status['ticks']}, at {requests.value / seconds:.0f} requests a second"
     yield "Missed ticks", figure, "none", status["missed_ticks"] == 0
     yield (
@@ -159,13 +160,7 @@ def footprint():
             ready = time.monotonic() - started
             time.sleep(5)
             mapped = " ".join(part.path for each in (process, *process.children()) for part in each.memory_maps())
-            print(
-                f"ready in {ready:.2f} s; loop and web server hold",
-                *(f"{size:.0f}" for size in megabytes(process)),
-                "MB",
-            )
-            print("loaded:", {name: f"/{name}" in mapped for name in ("torch", "pybullet", "mujoco")})
-
-
-if __name__ == "__main__":
-    {"soak": soak, "kills": kills, "footprint": footprint}[sys.argv[1]](*sys.argv[2:])
+            sizes, loaded = megabytes(process), [name for name in ("torch", "pybullet") if f"/{name}" in mapped]
+    yield "Ready", f"{ready:.1f} s", "2 s", ready < 2
+    yield "Idle memory: loop + web server", "{:.0f} + {:.0f} MB".format(*sizes), "150 MB", sum(sizes) < 150
+    yield "Of torch and PyBullet, loaded", ", ".join(loaded) or "neither", "neither", not loaded

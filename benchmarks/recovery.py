@@ -105,7 +105,7 @@ def arm():
 def goto():
     """Walking to a place.
 
-    Ten targets 2 m away, evenly all round, each with a leg removed and a gap of its own. A failure counts as 60 actions.
+    Ten targets 2 m away, all round, each with a leg removed and a gap of its own. A failure counts as 60 actions.
     """
     robot, actions = gk.load_robot("hexapod"), {True: [], False: []}
     for learning, counts in actions.items():

@@ -67,12 +67,15 @@ def nudge(rig: Rig, pose: Floats, joint: int) -> Finding | None:
         if np.abs(torque).max() > STIFF * stall:
             return Finding(name, "stiff", "pushes but hardly moves. Look for a jam, or a screw that is too long")
         return Finding(name, "loose", "neither moves nor pushes. Its gears may be stripped, or its motor dead")
-    terms = np.column_stack([np.ones_like(step), np.sign(step), position - position.mean()])
-    (_, lag, _), *_ = solution = np.linalg.lstsq(terms, residual)
-    friction = -lag * robot.motors.stiffness[joint] / stall
+    # Against friction a joint waits at each turn, so only ticks in which it is under way count.
+    under_way = np.diff(position, prepend=position[0]) * step > step**2 / 2
+    forward, back = (residual[under_way & (way * step > 0)] for way in (1, -1))
+    lag = (np.median(back) - np.median(forward)) / 2 if len(forward) and len(back) else np.abs(residual).max()
+    friction = lag * robot.motors.stiffness[joint] / stall
     if friction > STIFF:
         return Finding(name, "stiff", f"loses {friction:.0%} of its torque to friction. Look for binding")
-    if np.std(residual - terms @ solution[0]) > RATTLE:
+    terms = np.column_stack([np.ones_like(step), step])
+    if np.std(residual - terms @ np.linalg.lstsq(terms, residual)[0]) > RATTLE:
         return Finding(name, "loose", "rattles about its goal. Tighten its horn and frame, and check its gears")
     return None
 

@@ -43,6 +43,7 @@ imc = click.option(
     help="Default: the mode that the gait was found with, or else adaptive.",
 )
 pause = click.option("--pause", is_flag=True, help="Before each trial, lie down and wait to be put back.")
+METHOD_HELP = "default, ite, or a variant: map-random, map-bo, map-gradient, bo, gradient."
 resume = click.option("--resume", is_flag=True, help="Continue interrupted work, or extend finished work.")
 workers = click.option("--workers", type=click.IntRange(1), help="Processes. Default: one per core.")
 cluster = click.option("--cluster", metavar="ADDRESS", help="Work on this Dask scheduler's workers instead.")

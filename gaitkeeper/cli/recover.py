@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from robot_runtime.recovery.tasks import Task
 
 
-METHODS = ("default", "ite", "map-random", "map-bo", "map-gradient", "bo", "gradient")
-
-
 def trial_printer(task: "Task") -> Callable[["Trial"], None]:
     numbers = count(1)
 
@@ -36,7 +33,7 @@ def trial_printer(task: "Task") -> Callable[["Trial"], None]:
 @click.option("--repertoire", "repertoire_name", metavar="FILE", help="Default: the robot's own.")
 @options.gait
 @options.damage
-@click.option("--method", default="default", metavar="|".join(METHODS), help="How to choose trials.")
+@click.option("--method", default="default", metavar="NAME", help=options.METHOD_HELP)
 @click.option("--target", type=(float, float), metavar="X Y", help="For an arm: where its tip should go, in metres.")
 @click.option("--max-trials", type=click.IntRange(1, 1000), default=20, show_default=True, help="The most to try.")
 @click.option("--no-stop", is_flag=True, help="Use all the trials, even after a good gait is found.")

@@ -9,7 +9,6 @@ import click
 from firmware_bridge.errors import BadInput
 from gaitkeeper.cli import options
 from gaitkeeper.cli.output import Result, progress, reports, say, table
-from gaitkeeper.cli.recover import METHODS
 
 PAPER_BODIES = ("spider", "gecko", "snake", "baby_a", "baby_b")
 MODES = ("off", "vanilla", "reservoir", "adaptive")
@@ -26,7 +25,7 @@ _common = options.together(
 )
 _comparison = options.together(
     click.option("--repertoire", "repertoire_name", metavar="FILE", help="Default: the robot's own."),
-    click.option("--method", "methods", multiple=True, type=click.Choice(METHODS), help="May be repeated."),
+    click.option("--method", "methods", multiple=True, metavar="NAME", help=f"{options.METHOD_HELP} May be repeated."),
     click.option("--trials", type=click.IntRange(1, 200), default=10, help="The least that each method gets."),
     click.option("--backend", type=click.Choice(["twin", "batch"]), default="twin", help="The robot under test."),
     _common,
@@ -119,7 +118,9 @@ def recovery(robot_name: str, methods: tuple[str, ...], **settings: Any) -> Resu
 
     Example: gaitkeeper study recovery spider --method default --method ite
     """
-    return _compare(robot_name, methods or METHODS, **settings)
+    from robot_runtime.recovery.methods import METHODS
+
+    return _compare(robot_name, methods or tuple(METHODS), **settings)
 
 
 @study.command()
@@ -130,7 +131,7 @@ def arm(methods: tuple[str, ...], **settings: Any) -> Result:
 
     Example: gaitkeeper study arm --quick
     """
-    return _compare("arm", methods or METHODS[:2], **settings)
+    return _compare("arm", methods or ("default", "ite"), **settings)
 
 
 def _compare(
@@ -151,6 +152,7 @@ def _compare(
     from gaitkeeper.report.recovery_study import write_study_report
     from gaitkeeper.studies.cases import arm_cases, walking_cases
     from gaitkeeper.studies.recovery import Job, run_study, summarise
+    from robot_runtime.recovery.methods import check_method
     from robot_runtime.recovery.tasks import task_for
     from sim_twin.workers import Workers
 
@@ -158,6 +160,8 @@ def _compare(
     if robot_name != "arm" and (robot.mounted or len(robot.legs) < 2):
         raise BadInput("This study is for walkers with two legs or more. For the arm, use `study arm`.")
     repertoire, gait = gk.load_repertoire(robot, repertoire_name), gk.load_gait(robot) if robot.settings.gait else None
+    for method in methods:
+        check_method(method)
     cases = (arm_cases if robot.mounted else walking_cases)(robot)[:: 13 if quick else 1]
     jobs = [
         Job(robot, repertoire, gait, case, method, trials, backend, 1000 * seed + number)

@@ -18,7 +18,7 @@ from robot_runtime.daemon.bounds import Bounds
 from robot_runtime.daemon.jobs import Jobs
 from robot_runtime.daemon.states import MOVING, State, refusal
 from robot_runtime.imc.store import Models
-from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.methods import check_method
 from robot_runtime.recovery.procedure import MAX_TRIALS
 
 RECONNECT_SECONDS, SAVE_SECONDS = 1.0, 30.0
@@ -175,8 +175,7 @@ class Daemon(WallClock):
         self._begin(State.WALKING, partial(self._walk, seconds=seconds or self.bounds.max_seconds))
 
     def _on_recover(self, method: str = "default", max_trials: int = MAX_TRIALS, lease: str | None = None) -> None:
-        if method not in METHODS:
-            raise unknown("method", method, METHODS)
+        check_method(method)
         if self.jobs.problem is None:
             raise BadInput("There is no repertoire to recover with. Start the daemon with --repertoire.")
         if self.state != State.RECOVERING:

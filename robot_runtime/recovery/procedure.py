@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait, unknown
+from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait
 from robot_runtime.control.rig import Rig
 from robot_runtime.control.trials import attempts
 from robot_runtime.control.walk import Walk
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.methods import METHODS, check_method
 from robot_runtime.recovery.search import Problem, Proposal, Search, Told
 
 MAX_TRIALS = 20
@@ -83,8 +83,7 @@ def run_recovery(
     `finished` sees the search before its first trial and after each.
     `earlier` are the trials of a recovery that was cut short.
     """
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
+    check_method(method)
     if max_trials < 1:
         raise BadInput("A recovery needs at least one trial. Raise max_trials.")
     rig.require_pose("Recovery")

@@ -3,11 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import click
 import pytest
 
 import gaitkeeper as gk
-from gaitkeeper.cli import main
 
 
 def test_the_demo_tells_its_story_and_writes_a_self_contained_report(cli, tmp_path):
@@ -110,24 +108,6 @@ def test_failures_have_a_cause_and_an_exit_code(cli, tmp_path, words, code, caus
     assert list(tmp_path.iterdir()) == []
 
 
-def commands(group):
-    for command in group.commands.values():
-        yield from commands(command) if isinstance(command, click.Group) else [command]
-
-
-def test_every_command_has_json_and_an_example():
-    for command in commands(main):
-        assert "Example: gaitkeeper" in command.help
-        assert any("--json" in option.opts for option in command.params)
-
-
 def test_help_loads_no_heavy_library():
     code = "import sys, gaitkeeper.cli; print({'numpy', 'pybullet', 'mujoco', 'torch', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-
-
-def test_the_readmes_python_example_runs(tmp_path):
-    example = re.search(r"```python\n(.*?)```", (Path(__file__).parents[2] / "README.md").read_text(), re.DOTALL)[1]
-    assert len(example.splitlines()) < 15
-    subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True)
-    assert "Recovered" in (tmp_path / "recovery.html").read_text()

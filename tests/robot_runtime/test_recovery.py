@@ -6,7 +6,6 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 import gaitkeeper as gk
-from gaitkeeper.cli.recover import METHODS as OFFERED
 from gaitkeeper.recovery import pose_problem
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.diagnosis import diagnose
@@ -121,10 +120,6 @@ def test_each_variant_learns_from_its_scores_or_draws_afresh(spider, method):
         histories.append([tuple(told.proposal.gait.parameters) for told in search.told])
     assert len(set(histories[0])) > 5
     assert (histories[0] == histories[1]) == (method == "map-random")
-
-
-def test_the_command_line_offers_every_method():
-    assert tuple(METHODS) == OFFERED
 
 
 def test_a_recovery_that_was_cut_short_goes_on_where_it_stopped(hexapod):

@@ -1,5 +1,6 @@
 """Every recovery method by name. A new one is a `Search` in this folder and an entry here."""
 
+from firmware_bridge.errors import unknown
 from robot_runtime.recovery.methods.imagining import Imagining
 from robot_runtime.recovery.methods.published import Published
 from robot_runtime.recovery.methods.variants import Bayesian, Gradient, MapBayesian, MapGradient, MapRandom
@@ -14,3 +15,8 @@ METHODS: dict[str, type[Search]] = {
     "bo": Bayesian,
     "gradient": Gradient,
 }
+
+
+def check_method(name: str) -> None:
+    if name not in METHODS:
+        raise unknown("method", name, METHODS)
