@@ -7,7 +7,7 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 
 import dynamixel_sdk as sdk
@@ -88,9 +88,10 @@ def bad_bus():
         truth = pipe.recv()
     counts = 2048 + np.round([tick.senses.reading.position for tick in walk.ticks] / np.float64(math.tau / 4096))
     invented = 0
-    for moment, row in zip(written, counts, strict=True):
-        this_tick = truth[slice(*np.searchsorted(truth[:, 0], [moment - 0.11, moment])), 1:]
+    for span, row in zip(pairwise(written), counts[1:], strict=True):
+        this_tick = truth[slice(*np.searchsorted(truth[:, 0], span)), 1:]
         invented += int((~np.isnan(row) & ~(this_tick == row).any(axis=0)).sum())
+    assert not walk.stopped_by, walk.stopped_by
     missed, fresh = walk.summary()["missed_ticks"], np.isfinite(counts[:, live]).mean()
     yield (
         "Missed ticks; invented readings",

@@ -86,7 +86,7 @@ def learn(
             controller = make_controller(imc, robot, (search.group,), seed)
             walker = HerdWalker(robot, lesson, controller, search.group, harm, connection.get("gap"))
         else:
-            rig = stack.enter_context(connect(robot, seed=seed, force=force or resume, **connection))
+            rig = stack.enter_context(connect(robot, seed=seed, force=force, **connection))
             rig.require_pose("Learning")
             for item in harm:
                 rig.damage(item)

@@ -4,6 +4,10 @@ import time
 from typing import Protocol
 
 
+class Interruption(Exception):
+    """Raised by a clock whose owner has other plans for the robot. It ends the motion, and leaves torque as it is."""
+
+
 class Clock(Protocol):
     def now(self) -> float:
         """Monotonic seconds."""

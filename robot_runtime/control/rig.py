@@ -5,7 +5,7 @@ import logging
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import wait
+from concurrent.futures import BrokenExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
@@ -16,7 +16,7 @@ from firmware_bridge.backend import Backend
 from firmware_bridge.damage import Damage, select_all
 from firmware_bridge.errors import BadInput, RunFailed
 from firmware_bridge.units import Flags, Floats
-from robot_runtime.control.clock import Clock, WallClock
+from robot_runtime.control.clock import Clock, Interruption, WallClock
 from robot_runtime.control.loop import ControlLoop
 from robot_runtime.control.records import Event, Tick
 from robot_runtime.control.thinker import Result, Thinker
@@ -128,7 +128,11 @@ class Rig:
             self.stand()
         while not future.done():
             self.hold()
-        return future.result()
+        try:
+            return future.result()
+        except BrokenExecutor:
+            self.thinker.close()
+            raise RunFailed("The process that was thinking died, perhaps for lack of memory. Try again.") from None
 
     def require_pose(self, job: str) -> None:
         if self.pose_source is None:
@@ -136,6 +140,8 @@ class Rig:
 
     def cool_down(self) -> None:
         """If a servo is hot, lie limp until it is well clear of the heat at which gaits are eased."""
+        if self.handling.real and not self.loop.powered:
+            self.loop.watch("cool")
         if self.loop.easing.hot:
             _log.warning("A servo is hot, so the robot rests until it has cooled.")
             self.rest()
@@ -156,12 +162,16 @@ class Rig:
     def rest(self) -> None:
         """Ramp to the resting pose, then release. A further Ctrl-C releases at once."""
         with uninterrupted() as signals:
+            taken_over = False
             try:
                 for _ in self._ramp(self.robot.rest, "rest") if self.loop.powered else ():
                     if signals or self.loop.health.halt:
                         break
+            except Interruption:
+                taken_over = True
+                raise
             finally:
-                if self.loop.powered:
+                if self.loop.powered and not taken_over:
                     self.release()
 
     def release(self) -> None:

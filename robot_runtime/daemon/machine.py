@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from firmware_bridge.errors import BadInput, GaitkeeperError, RunFailed, unknown
-from robot_runtime.control.clock import Clock, WallClock
+from robot_runtime.control.clock import Clock, Interruption, WallClock
 from robot_runtime.control.records import Tick
 from robot_runtime.control.rig import Rig
 from robot_runtime.daemon.bounds import Bounds
@@ -32,10 +32,6 @@ class Link(Protocol):
         """Wait that long at most for a command. A `GaitkeeperError` from `obey` goes back as a refusal."""
 
     def publish(self, daemon: "Daemon") -> None: ...
-
-
-class Interruption(Exception):
-    """Unwinds whatever the daemon was doing, because a command has changed its state."""
 
 
 class Daemon(WallClock):
@@ -109,12 +105,17 @@ class Daemon(WallClock):
             self._link.publish(self)
             self.sleep_until(self.now() + RECONNECT_SECONDS * (not self._renew))
             self._renew = False
-            self.connect()
+            try:
+                self.connect()
+            except BadInput as error:  # a file that was good at the start has changed
+                self._fail(str(error))
         elif self.state == State.ESTOP and rig.loop.powered and not rig.loop.halt:
             rig.loop.tick(rig.loop.limits.goals, "hold")
         elif job:
             self._job = None
             self._work(rig, job)
+        elif self.state in MOVING:
+            self._enter(State.IDLE, "Stopped.")
         elif rig.loop.powered:
             rig.rest()
             self._save_models(rig)

@@ -33,7 +33,17 @@ def read_arrays(schema: type[SectionT], path: Path, kind: str, version: int, rem
         finite = all(np.isfinite(values).all() for values in arrays.values())
     except BadInput:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, OSError, MemoryError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        TypeError,
+        ValueError,
+        OSError,
+        MemoryError,
+        RuntimeError,
+    ):
         raise BadInput(f"{path} is not a {kind} file, or is cut short. {remedy}") from None
     if not finite:
         raise BadInput(f"{path} holds numbers that are not finite. {remedy}")

@@ -209,3 +209,15 @@ def test_the_page_walks_breaks_recovers_stops_and_shows_a_lost_link(daemon, hexa
         client.process.kill()
         expect(page.locator("#state")).to_have_text("link down")
     assert errors == []
+
+
+def test_a_start_while_it_lies_down_does_not_drop_the_robot(daemon):
+    client = daemon("hexapod", "--backend", "mock")
+    client.send("start")
+    wait_until(lambda: client.status()["tick"]["phase"] == "walk")
+    client.send("stop")
+    wait_until(lambda: client.status()["tick"]["phase"] == "rest")
+    stream = client.telemetry()
+    next(stream)
+    client.send("start")
+    assert all(all(next(stream)["tick"]["powered"]) for _ in range(8))

@@ -1,5 +1,6 @@
 import json
 import math
+import threading
 
 import numpy as np
 import pytest
@@ -113,3 +114,20 @@ def test_the_recovery_study_compares_methods_on_the_same_cases(cli, tmp_path):
     assert ite["damaged_mean"] == blind["damaged_mean"] and ite["mean"] > blind["mean"]
     assert cli(*study, "--resume") == result
     assert "different" in cli(*study, "--resume", "--seed", 1, code=2)["error"]
+
+
+@pytest.mark.realtime
+def test_on_real_servos_trials_are_short_and_wait_for_hot_ones_to_cool(robots, bench, tmp_path):
+    snake = robots("snake")
+    emulator, torque_while_hot = bench(snake), []
+    emulator.operate("heat leg0_hip 60")
+
+    def cool():
+        torque_while_hot.extend(emulator.registers("torque_enable"))
+        emulator.operate("heat leg0_hip 30")
+
+    threading.Timer(4, cool).start()
+    options = emulator.options() | {"pose": "tape", "measure": lambda: (0.5, 0, 0)}
+    learner = gk.learn(snake, tmp_path / "gait.yaml", 1, init=gk.load_gait(snake), backend="dynamixel", **options)
+    assert torque_while_hot == [0] * 4
+    assert (learner.lesson.seconds, learner.fitness.tolist()) == (8, [0.25])

@@ -1,0 +1,12 @@
+format: gaitkeeper-outcome/1
+setting: 4819eeef1f03
+method: default
+damage: ['lock:arm_5=45deg']
+foreseen: true
+damaged: -0.2737790989302694
+by_trial: [-0.28548903303785156]
+chosen: -0.005136410740276932
+trials: 2
+falls: 0
+thinking_seconds: 1.477934045
+diagnosis: lock:arm_5=45deg
