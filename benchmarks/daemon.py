@@ -91,7 +91,8 @@ def soak():
     """The daemon under load.
 
     Thirty minutes on the emulated bus with 20 telemetry clients, one of which never reads, and 200 requests a second.
-    Recoveries follow one another, each cut by an emergency stop at a random moment.
+    Recoveries follow one another, each cut by an emergency stop at a random moment. Run it under
+    `nice -n -10`, as the systemd unit runs the daemon, if other work shares the machine.
     """
     rng, requests, delays, memory = random.Random(0), multiprocessing.Value("q"), [], []
     with emulated() as (options, last_powered), daemon(options) as (process, client, folder):

@@ -17,7 +17,7 @@ from robot_runtime.description.robot import Robot
 from robot_runtime.logs.reader import read_log
 from robot_runtime.storage.documents import validate
 from robot_runtime.storage.files import MEGABYTE, check_readable
-from robot_runtime.storage.tables import read_table
+from robot_runtime.storage.tables import read_columns
 from sim_twin.world import GRAVITY
 
 MAX_RUNS, MAX_SECONDS, MIN_SAMPLES = 200, 120.0, 20
@@ -94,12 +94,7 @@ def _from_csv(path: Path, index: dict[str, Bench], given: dict[str, Any]) -> Run
     if path.name not in index and not given.keys() >= {"motor", "mass_kg", "length_m"}:
         raise BadInput(f"The pendulum of {path} is not known. Give --servo, --mass and --length, or an index.json.")
     bench = validate(Bench, (dict(index[path.name]) if path.name in index else {"file": path.name}) | given, path)
-    table, lines, headings = read_table(path)
-    if len(set(headings)) != table.shape[1] or not set(COLUMNS) <= set(headings):
-        raise BadInput(
-            f"{path} needs one heading for each column, among them {', '.join(COLUMNS)}. Correct its header."
-        )
-    columns = dict(zip(headings, table.T, strict=True))
+    columns, lines = read_columns(path, COLUMNS, ("torque_enable", "pwm"))
     times, goals, positions = (columns[name] for name in COLUMNS)
     powered, model = columns.get("torque_enable", np.ones(len(times))) > 0, _model(bench.motor)
     for row in np.flatnonzero(np.diff(times) <= 0)[:1]:

@@ -1,6 +1,8 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import os
+import sys
 
 import click
 
@@ -46,3 +48,5 @@ def main() -> None:
     """
     # Our matrices are tiny: extra BLAS threads would only spin on the workers' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has ° and ²

@@ -24,7 +24,7 @@ def import_repertoire(path: Path | str, layout: str, robot: Robot, seconds: floa
     legs = len(robot.legs)
     widths = {"distance": 1, "centroid": legs, "descriptor": legs, "parameters": generator.size(robot)}
     counts = [widths[name] for name in LAYOUTS[layout]]
-    table, lines, _ = read_table(path)
+    table, lines = read_table(path)
     if table.shape[1] != sum(counts):
         needed = " + ".join(f"{widths[name]} {name}" for name in LAYOUTS[layout])
         raise BadInput(

@@ -12,6 +12,7 @@ from firmware_bridge.servos.models import servo_model
 from gaitkeeper.emulation.unknowns import with_hidden_servos
 from robot_runtime.description.calibration import Calibration, JointCalibration
 from robot_runtime.logs.reader import read_log
+from robot_runtime.storage.tables import read_columns
 from sim_twin.replay import replay
 
 XL430 = servo_model("XL430-W250")
@@ -71,3 +72,23 @@ def test_record_and_identify_find_hidden_servos_and_put_the_repertoire_out_of_da
     with caplog.at_level(logging.WARNING):
         gk.load_repertoire(fitted)
     assert "out of date" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeffBench 3\r\n\r\nT_S;Note;Goal rad;position_rad\r\n0;a b;0,5;0,25\r\n;;;\r\n0,1;;1;-1\r\n",
+        '# t_s,goal_rad,,position_rad\n"0",.5,"x, y",.25\n1e-1,1,,-1,\n',
+    ],
+)
+def test_a_csv_file_as_people_save_it_gives_its_numbers(tmp_path, text):
+    (tmp_path / "run.csv").write_text(text, newline="")
+    columns, _ = read_columns(tmp_path / "run.csv", ("t_s", "goal_rad", "position_rad"), ("pwm",))
+    assert np.array(list(columns.values())).tolist() == [[0, 0.1], [0.5, 1], [0.25, -1]]
+
+
+@pytest.mark.parametrize("row", ["#DIV/0!,1,2", "0,1", "0,1,5,2", "0,,2"])
+def test_a_spoiled_row_is_never_skipped(tmp_path, row):
+    (tmp_path / "run.csv").write_text(f"t_s,goal_rad,position_rad\n{row}\n1,1,1\n")
+    with pytest.raises(gk.BadInput, match="line 2"):
+        read_columns(tmp_path / "run.csv", ("t_s", "goal_rad", "position_rad"), ())

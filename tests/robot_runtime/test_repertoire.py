@@ -63,8 +63,8 @@ def test_each_layout_as_people_save_it(hexapod, tmp_path, columns, layout, order
     [
         ("pyite", str, "line 1: .*Check --layout"),
         ("pymap-elites", str, "43 columns.* 49"),
-        ("nature", lambda clean: clean[:-100], "line 5 has"),
-        ("nature", lambda clean: "nan" + clean[8:], "line 1 holds"),
+        ("nature", lambda clean: clean[:-100], "line 5: it has"),
+        ("nature", lambda clean: "nan" + clean[8:], "line 1: it holds"),
         ("nature", lambda clean: "oops" + clean[8:], "line 1: "),
     ],
 )
