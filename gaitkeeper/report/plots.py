@@ -89,9 +89,9 @@ def map_figure(repertoire: Repertoire, tried: Sequence[Proposal] = (), chosen: P
         if proposal.descriptor is not None:
             place = np.ravel(flatten(proposal.descriptor[None])[1::-1]) if by_contact else proposal.descriptor
             is_chosen = bool(chosen and chosen.gait == proposal.gait)
-            colour = COLOURS["Recovered" if is_chosen else "Damaged"]
+            colour = COLOURS["Damaged"] if is_chosen else "#1d2630"
             badge = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white"}
-            style = {"color": "white", "size": 8, "ha": "center", "va": "center", "zorder": 5 + is_chosen}
+            style = {"color": "white", "size": 11, "ha": "center", "va": "center", "zorder": 5 + is_chosen}
             axes.text(place[0], place[1], str(number), style, bbox=badge)
     return figure
 

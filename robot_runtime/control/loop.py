@@ -73,16 +73,16 @@ class ControlLoop:
         """Carry on after a pause in which no tick was owed. What was read before the pause is not trusted."""
         if self._clock.now() - self._due > self._period / 2:
             self._due = self._clock.now()
-            self._drop_senses()
+            self.drop_senses()
 
     def release(self) -> Flags:
         """Turn all torque off. Returns the servos that were not seen to obey."""
         self._share, self.powered = np.zeros_like(self._share), False
         unconfirmed = self._backend.power(self._share)
-        self._drop_senses()
+        self.drop_senses()
         return unconfirmed
 
-    def _drop_senses(self) -> None:
+    def drop_senses(self) -> None:
         """No goals will follow this reading, but its events must still be heard."""
         senses, self._senses = self._senses, None
         if senses and senses.events:

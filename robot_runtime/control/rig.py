@@ -226,7 +226,10 @@ class Rig:
         while not (stopped_by := reason_to_stop()) and (tick := next(moves, None)):
             ticks.append(tick)
         lead_in, walked = ([tick for tick in ticks if (tick.phase == "walk") == is_walk] for is_walk in (False, True))
-        return Walk(gait, lead_in, walked, self.loop.sense(), self.robot.period, tuple(self._damage), stopped_by)
+        end = self.loop.sense()
+        if stopped_by:
+            self.loop.drop_senses()
+        return Walk(gait, lead_in, walked, end, self.robot.period, tuple(self._damage), stopped_by)
 
     def _measured(self, walk: Walk) -> Walk:
         """A tape measure is read once the robot lies still."""
