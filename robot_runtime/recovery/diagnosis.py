@@ -49,7 +49,8 @@ def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], dead
     certain = [*([jam] for jam in jams.values()), *_explanations_of_silence(robot, felt)]
     situation = tuple(explanations[0] for explanations in certain)
     for number, explanations in enumerate(certain):
-        situation = min(((*situation[:number], each, *situation[number + 1 :]) for each in explanations), key=mismatch)
+        rivals = [(*situation[:number], each, *situation[number + 1 :]) for each in explanations]
+        situation = min(rivals, key=lambda rival: mismatch(rival) + EVIDENCE / 2 * (rival is not rivals[0]))
     least, suspects = mismatch(situation), list(_suspects(robot, felt))
     for _ in range(MAX_DAMAGES):
         taken = {(damage.kind, damage.target) for damage in situation}
@@ -84,7 +85,7 @@ def _mismatch(felt: Felt, imagined: Felt) -> float:
 
 
 def _explanations_of_silence(robot: Robot, felt: Felt) -> Iterator[list[Damage]]:
-    """A servo that does not answer has gone, or is limp, or still holds."""
+    """A servo that does not answer has gone, or is limp, or still holds. The likeliest comes first."""
     silent = np.isfinite(felt.angles[-LOST_AFTER_TICKS:]).sum(axis=0) == 0
     for leg, joints in robot.legs.items():
         if silent[list(joints)].all():

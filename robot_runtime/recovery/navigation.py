@@ -51,7 +51,11 @@ class Planner:
     def tell(self, cell: int, end: complex, turn: float) -> None:
         self._cells.append(cell)
         self._seen.append([end.real, end.imag, turn])
-        if self._learning:
+        self._correct()
+
+    def _correct(self) -> None:
+        self._expected = self._prior
+        if self._learning and self._cells:
             gaits = self._repertoire.parameters / np.sqrt(self._repertoire.parameters.shape[1])
             places = self._repertoire.descriptors
             # Gaits that end near each other, or that are alike, go wrong in like ways.
@@ -64,7 +68,7 @@ class Planner:
         """Expect of each step what it does on a robot that feels as this one did."""
         started, repertoire = time.process_time(), self._repertoire
         diagnosis = diagnose(robot, imagination, [felt], started + DIAGNOSIS_SECONDS)
-        if diagnosis.fits and diagnosis.situation:
+        if diagnosis.fits and diagnosis.situation and list(map(str, diagnosis.situation)) != self.suits:
             self.suits, self._prior = [str(damage) for damage in diagnosis.situation], self._prior.copy()
             self.usable[:] = False
             order = np.random.default_rng(0).permutation(len(repertoire))
@@ -72,11 +76,10 @@ class Planner:
                 walks = repertoire.header.generator, repertoire.parameters[cells], repertoire.header.trial_seconds
                 outcomes = imagination.evaluate(*walks, diagnosis.situation)
                 self._prior[cells] = np.column_stack([outcomes.end.real, outcomes.end.imag, outcomes.turn])
-                self.usable[cells] = outcomes.sound
+                self.usable[cells] = outcomes.sound & imagination.evaluate(*walks, diagnosis.situation, 1).upright
                 if time.process_time() > started + IMAGINING_SECONDS:
                     break
-            *end, turn = self._seen.pop()
-            self.tell(self._cells.pop(), complex(*end), turn)
+            self._correct()
         return self
 
 
@@ -120,6 +123,12 @@ def navigate(
     rig.thinker.warm_up()
     origin = here = rig.locate()
     path = [0j]
+    if learning and imagination and rig.loop.health.missing.any():
+        # A first step taken on trust could topple a robot that is known to lack a leg.
+        standing = rig.stand()
+        angles = np.array([tick.senses.reading.position for tick in standing])
+        felt = Felt(np.array([tick.goals for tick in standing]), angles, None)
+        planner = rig.while_standing(planner.reimagined, rig.robot, imagination, felt)
     while abs(target - path[-1]) > tolerance and len(walks) < max_actions:
         heading = np.exp(1j * (here.heading - origin.heading))
         cell = planner.ask(complex((target - path[-1]) / heading), tolerance)
