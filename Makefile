@@ -7,9 +7,11 @@ BIN := .venv/bin
 demo: .venv/.runtime
 	$(BIN)/gaitkeeper demo
 
+# Tests on the wall clock mostly wait, so the others run beside them, on whatever CPU time they leave.
 test: .venv/.development lint
-	$(BIN)/pytest --numprocesses auto -m 'not realtime'
-	$(BIN)/pytest --numprocesses 4 -m realtime
+	nice -n 19 $(BIN)/pytest --numprocesses auto -m 'not realtime' > .venv/tests.log 2>&1 & \
+	$(BIN)/pytest --numprocesses 4 -m realtime; realtime=$$?; \
+	wait $$!; others=$$?; cat .venv/tests.log; exit $$((realtime + others))
 
 bench: .venv/.development
 	$(BIN)/python -m benchmarks.run

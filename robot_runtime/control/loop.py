@@ -104,8 +104,10 @@ class ControlLoop:
         starting = (share > 0) & reading.answered & ~reading.powered & (reading.faults == 0)
         if starting.any() or (share != self._share).any():
             self.limits.restart(starting, reading.position)
-            self._share, self.powered = share, True
+            was_limp, self._share, self.powered = not self.powered, share, True
             self._backend.power(share)
+            # Each setting is read back, which on a real bus takes most of a tick. The grid starts once that is done.
+            self._due = self._clock.now() if was_limp else self._due
 
     def _schedule_next(self) -> int:
         """Deadlines stay on one grid. Those already past are skipped, not rushed, and their count returned."""

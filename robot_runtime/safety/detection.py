@@ -88,7 +88,9 @@ class Detector:
         if self._normal is None:
             return []
         if lost := [str(event.joint) for event in senses.events if event.kind == "servo_lost"]:
-            return self._alarm(senses.t, np.isin(self._robot.joints, lost).astype(float), "has lost a servo")
+            return self._alarm(
+                senses.t, np.isin(self._robot.joints, lost).astype(float), f"has lost a servo ({', '.join(lost)})"
+            )
         if not senses.reading.powered[senses.reading.answered].all() or senses.events:
             self._recent.clear()
         self._age += 1

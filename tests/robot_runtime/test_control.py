@@ -87,3 +87,16 @@ def test_the_log_holds_every_tick_and_event(spider, tmp_path):
     assert [message["joint"] for topic, message in messages if topic == "/event"] == ["leg0_hip"] * 2
     errors = np.array([tick["position"] for tick in ticks[1:]], float) - [tick["reference"] for tick in ticks[:-1]]
     assert np.sqrt(np.nanmean(errors**2)) == pytest.approx(walk.tracking_rms, rel=0.1)
+
+
+def test_deadlines_start_once_torque_is_on(spider):
+    clock = SimulatedClock()
+
+    class SlowToPower(MockBackend):
+        def power(self, share):
+            clock.sleep_until(clock.now() + 0.2)
+            return super().power(share)
+
+    with gk.Rig(spider, SlowToPower(spider.servos, spider.stand), clock) as rig:
+        ticks = rig.stand()
+    assert [(tick.senses.t, tick.missed) for tick in ticks[:2]] == [(0, 0), (0.325, 0)]

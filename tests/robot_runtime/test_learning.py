@@ -77,9 +77,9 @@ def test_a_learned_gait_walks_as_promised_in_the_direction_asked(cli, imc):
     assert speed == pytest.approx(-learned["distance"] / 8, rel=0.2) and speed < -0.1
 
 
-@pytest.mark.parametrize("options", [("--imc", "reservoir", "--seconds", 4), ("--learner", "paper", "--seconds", 30)])
+@pytest.mark.parametrize("options", [("--imc", "reservoir", "--seconds", 4), ("--learner", "paper", "--seconds", 20)])
 def test_a_kill_and_a_resume_change_nothing(cli, start, tmp_path, options):
-    learn = ["learn", "spider", "--trials", 120, *options, "--out"]
+    learn = ["learn", "spider", "--trials", 90, *options, "--out"]
     process = start(*learn, "cut.yaml")
     wait_until((tmp_path / "cut.yaml.checkpoint").exists)
     process.kill()

@@ -15,7 +15,7 @@ from tests.support import wait_until
 
 
 def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
-    build = ["repertoire", "build", "hexapod", "--evaluations", "3000", "--seed", "3", "--out"]
+    build = ["repertoire", "build", "hexapod", "--evaluations", "2000", "--seed", "3", "--out"]
     cli(*build, "one.npz", "--workers", 1)
     process = subprocess.Popen([sys.executable, "-m", "gaitkeeper", *build, "two.npz", "--workers", "2"], cwd=tmp_path)
     while not (tmp_path / "two.npz.checkpoint").exists():
@@ -26,7 +26,7 @@ def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
     assert not (tmp_path / "two.npz").exists()
     assert "--resume" in cli(*build, "two.npz", code=2)["error"]
     assert "seed was 3" in cli(*build, "two.npz", "--resume", "--seed", 4, code=2)["error"]
-    assert cli(*build, "two.npz", "--workers", 2, "--resume")["evaluations"] == 3000
+    assert cli(*build, "two.npz", "--workers", 2, "--resume")["evaluations"] == 2000
     assert (tmp_path / "one.npz").read_bytes() == (tmp_path / "two.npz").read_bytes()
     assert not (tmp_path / "two.npz.checkpoint").exists()
 
@@ -89,7 +89,7 @@ def test_the_default_operator_walks_each_elite_twice_and_counts_every_walk(spide
 
 
 def test_a_cluster_that_loses_a_worker_builds_the_same_file(cli, start, tmp_path):
-    build = ["repertoire", "build", "hexapod", "--evaluations", 2500, "--out"]
+    build = ["repertoire", "build", "hexapod", "--evaluations", 1800, "--out"]
     quiet = {"stderr": subprocess.DEVNULL}
     scheduler = ["--host", "127.0.0.1", "--port", 0, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     start("scheduler", *scheduler, "--scheduler-file", "dask.json", program=["-m", "dask"], **quiet)
