@@ -8,10 +8,12 @@ demo: .venv/.runtime
 	$(BIN)/gaitkeeper demo
 
 # Tests on the wall clock mostly wait, so the others run beside them, on whatever CPU time they leave.
+# A starved emulator looks like a dead bus, so wall-clock tests that fail run once more, with the machine to themselves.
+REALTIME := $(BIN)/pytest --numprocesses 4 -m realtime -o cache_dir=.realtime_cache
 test: .venv/.development lint
 	nice -n 19 $(BIN)/pytest --numprocesses auto -m 'not realtime' > .venv/tests.log 2>&1 & \
-	$(BIN)/pytest --numprocesses 4 -m realtime; realtime=$$?; \
-	wait $$!; others=$$?; cat .venv/tests.log; exit $$((realtime + others))
+	$(REALTIME) --cache-clear; realtime=$$?; wait $$!; others=$$?; cat .venv/tests.log; \
+	[ $$others = 0 ] && { [ $$realtime = 0 ] || $(REALTIME) --last-failed; }
 
 bench: .venv/.development
 	$(BIN)/python -m benchmarks.run
