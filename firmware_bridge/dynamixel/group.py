@@ -115,7 +115,8 @@ class Group:
                 refused = self.wire.protocol == 2 and reply.error & ~ALERT
                 if reply.id in batch and len(reply.data) == size and not refused:
                     replies[reply.id] = reply
-                    if reply.id == batch[-1]:
+                    # Late replies to an earlier try come in its order, so the last id asked need not be the last.
+                    if replies.keys() >= set(batch):
                         break
         return replies
 

@@ -287,3 +287,11 @@ def test_a_bad_bus_gives_true_readings_from_nearly_every_live_servo(hexapod, ben
     live = np.delete(positions, 7, axis=1)
     assert np.isfinite(live).mean() > 0.97
     assert live[np.isfinite(live)] == pytest.approx(0.3, abs=0.001)
+
+
+def test_one_late_reply_does_not_bury_a_slow_bus_in_retries(spider, bench):
+    emulator = bench(spider, baud=115_200)
+    with emulator.connect() as rig:
+        emulator.operate("delay 0.012")
+        assert rig.backend.read().answered.all()
+        assert rig.backend.retries <= 4

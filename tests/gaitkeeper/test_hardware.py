@@ -50,6 +50,7 @@ def test_scan_zero_and_a_first_careful_walk(emulate, cli, tmp_path):
         gk.load_robot("spider"), "dynamixel", port=port, calibration=tmp_path / "mine.yaml", imc="off"
     ) as rig:
         walk = rig.walk(gk.load_gait(rig.robot), 2)
+    assert walk.events == []
     assert 0.1 < max(abs(tick.goals).max() for tick in walk.ticks) <= 0.25
 
 
