@@ -72,7 +72,7 @@ def learned(name, seed, learner, imc="off", trials=300, own_parameters=False):
 def losses(name):
     robot, rows = gk.load_robot(name), []
     for imc in ("off", "adaptive"):
-        gait = learned(name, 0, "default", imc, 300 if imc == "off" else 150).best_gait()
+        gait = learned(name, 0, "default", imc).best_gait()
         healthy, *harmed = (
             fitness(walk(robot, gait, imc, spec.split(), "batch").path[-1] @ [1, 1j], 0) for spec in ("", *DAMAGES)
         )

@@ -1,6 +1,9 @@
 """Whether repertoires keep their promises."""
 
+import time
+
 import numpy as np
+import psutil
 from scipy.stats import spearmanr
 
 import gaitkeeper as gk
@@ -9,6 +12,7 @@ from sim_twin.engines.batch import MAX_STEP, BatchEngine
 from sim_twin.evaluation import evaluate
 from sim_twin.imagination import Simulator
 from sim_twin.simulation import open_engine
+from sim_twin.workers import Workers
 
 FRESH_VARIANT = 1000  # physics that no build has used
 
@@ -60,3 +64,38 @@ def operators():
             "no lower",
             np.mean(scores["default"]) >= np.mean(scores["paper"]),
         )
+
+
+def long_build(descriptor):
+    """For the 10,000 evaluations before the 50,000th and before the last: their cost, and the memory after them."""
+    robot, windows = gk.load_robot("hexapod"), {50_000: [], 500_000: []}
+    simulator, fixed = Simulator(robot), np.random.default_rng(0).random((20, 36))
+
+    def note(done, so_far):
+        for end, marks in windows.items():
+            if end - 10_000 < done <= end:
+                paused = time.process_time()
+                simulator.evaluate(so_far.header.generator, fixed, so_far.header.trial_seconds)
+                marks.append((done, paused, time.process_time(), psutil.Process().memory_info().rss / 1e6))
+
+    options = {"descriptor": descriptor, "known_gaits": [gk.load_gait(robot)], "on_progress": note}
+    built = gk.build_repertoire(robot, 500_000, WORK / f"hexapod-{descriptor}.npz", workers=1, force=True, **options)
+    figures = []
+    for done, paused, resumed, memory in map(np.transpose, windows.values()):
+        cost = (paused[1:] - resumed[:-1]).sum() / (done[-1] - done[0])
+        figures.append((cost / (np.mean(resumed - paused) / len(fixed)), memory[-1]))
+    return len(built), *zip(*figures, strict=True)
+
+
+def long_builds():
+    """A long build.
+
+    The hexapod's two shipped repertoires: 500,000 evaluations from seed 0, each in one process. The cost of an
+    evaluation is CPU time, as a multiple of that of 20 fixed gaits walked between the same generations.
+    """
+    with Workers() as pool:
+        results = list(pool.map(long_build, ("contact", "xy")))
+    for descriptor, (cells, costs, memory) in zip(("contact", "xy"), results, strict=True):
+        label = f"`{descriptor}`, {cells:,} cells"
+        yield f"{label}: cost at 50,000; at 500,000", "{:.2f}; {:.2f}".format(*costs), "flat", costs[1] < 1.1 * costs[0]
+        yield f"{label}: memory at those", "{:.0f}; {:.0f} MB".format(*memory), "flat", memory[1] < 1.1 * memory[0]

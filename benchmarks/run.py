@@ -32,7 +32,8 @@ SUITES = {
             detection.detection,
         ),
         *(learning.tracking, learning.robustness, learning.learners),
-        *(speed.building, speed.trials, speed.start_up, repertoires.fidelity, repertoires.operators, speed.cluster),
+        *(speed.building, speed.trials, speed.start_up),
+        *(repertoires.fidelity, repertoires.operators, repertoires.long_builds, speed.cluster),
         *(bus.bad_bus, bus.timing, daemon.soak, daemon.kills, bench.real_servo, bench.hidden_servos),
     )
 }

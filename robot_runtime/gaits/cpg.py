@@ -100,7 +100,8 @@ class SteadyCpg(Generator):
         return np.array([0, *np.tile(legs + 1, 3)])
 
     def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
-        if robot.mirror is None:
+        # With every joint on the midline, as in a snake, only wriggling or inching would be left, and never both.
+        if robot.mirror is None or (robot.mirror.partners == np.arange(len(robot.servos))).all():
             return None
         partners, signs = robot.mirror
         joints, flips = np.arange(len(partners)), signs * np.where(alternating[..., None], -1, 1)

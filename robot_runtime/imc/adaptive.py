@@ -9,34 +9,30 @@ from robot_runtime.imc.controller import MAX_CORRECTION, Controller
 from robot_runtime.imc.response import Response
 from robot_runtime.storage.arrays import Arrays
 
-FEATURES = 96
+LESSONS, FADING = 160, 0.985  # ticks remembered, and what is left of a lesson after each
 RESOLUTION = 0.5  # rad RMS between two poses of a gait at which their loads count as unrelated
 STEP_WEIGHT = 2.0  # of the step to a pose, beside the pose itself
-SHARED = 0.25  # share of each lesson that applies to every pose
-LEARNING_RATE, FEEDBACK, DAMPING = 0.3, 0.08, 0.03  # stable even if a servo has no lag at all
+SHARED = 0.15  # share of each lesson that applies to every pose
+LEARNING_RATE, FEEDBACK, DAMPING = 0.35, 0.08, 0.03  # stable even if a servo has no lag at all
 MEMORY_SECONDS, TRUST_SECONDS = 2.0, 1.0
 FOLLOWS = 0.15  # a joint that makes less than this share of its goal's moves is blocked or dead
-FLAT_OUT = 1.8  # times the error at which a servo's drive saturates
 QUIET = 1e-5  # rad², too little to judge by
 
 
 class Adaptive(Controller):
     """Each joint's correction is scaled by its trust, which starts at zero and lasts only while correcting helps.
 
-    The weights move by a normalised gradient step, which has no covariance to blow up while the robot stands still.
+    The load is a sum of recent lessons, each weighted by how near its pose is. They fade, so a gait soon walks the same
+    whatever came before it, and there is no covariance to blow up while the robot stands still.
     """
 
     def __init__(self, robot: Robot, lanes: tuple[int, ...] = ()) -> None:
         count, self._response = len(robot.servos), Response(robot)
-        rng = np.random.default_rng(0)
-        self._on_pose, self._on_step = rng.normal(size=(2, count, FEATURES)) / (RESOLUTION * np.sqrt(count))
-        self._on_step *= STEP_WEIGHT
-        self._shifts = rng.uniform(0, 2 * np.pi, FEATURES)
+        self._scale, self._fading = 1 / (RESOLUTION * np.sqrt(2 * count)), FADING ** np.arange(LESSONS)
         self._inverse_gain = self._response.gain / (self._response.gain**2 + DAMPING)
-        self._flat_out = FLAT_OUT * robot.motors.torque_limit / robot.motors.stiffness
         self._forgetting, self._trust_step = robot.period / MEMORY_SECONDS, robot.period / TRUST_SECONDS
-        self._weights, self._bias = np.zeros((*lanes, FEATURES, count)), np.zeros((*lanes, count))
-        self.trust = np.zeros((*lanes, count))
+        self._poses, self._lessons = np.zeros((*lanes, LESSONS, 2 * count)), np.zeros((*lanes, LESSONS, count))
+        self._bias, self.trust = np.zeros((2, *lanes, count))
         self.begin()
 
     def begin(self) -> None:
@@ -49,8 +45,10 @@ class Adaptive(Controller):
         if self._reference is not None:
             self._review(self._reference, reading, sent)
         step = reference - (sent if self._reference is None else self._reference)
-        self._features = np.cos(reference @ self._on_pose + step @ self._on_step + self._shifts)
-        residual = (self._features[..., None, :] @ self._weights)[..., 0, :] + self._bias
+        self._pose = self._scale * np.concatenate([reference, STEP_WEIGHT * step], axis=-1)
+        apart = self._poses - self._pose[..., None, :]
+        weights = self._fading * np.exp(-np.einsum("...i,...i", apart, apart))
+        residual = (weights[..., None, :] @ self._lessons)[..., 0, :] + self._bias
         self._coasting = self._response.coasting(reading, sent) + residual
         uncorrected = self._coasting + self._response.gain * (reference - sent) + FEEDBACK * self._surprise
         self._advice = _known(self._inverse_gain * (reference - uncorrected)).clip(-MAX_CORRECTION, MAX_CORRECTION)
@@ -58,7 +56,7 @@ class Adaptive(Controller):
         return reference + self.trust * self._advice
 
     def arrays(self) -> Arrays:
-        return {"weights": self._weights, "bias": self._bias, "trust": self.trust}
+        return {"poses": self._poses, "lessons": self._lessons, "bias": self._bias, "trust": self.trust}
 
     def _review(self, reference: Floats, reading: Reading, sent: Floats) -> None:
         """Learn from the tick that has just ended, and judge whether correcting helped."""
@@ -74,11 +72,10 @@ class Adaptive(Controller):
         follows = self._following > -QUIET
         self.trust += self._trust_step * np.where(follows & (self._saved > -QUIET), 1, -1)
         self.trust.clip(0, 1, out=self.trust)
-        # Asking more of a servo that already gives its all would only wind the model up.
-        spent = np.sign(self._surprise) * (position - sent) > self._flat_out
-        lesson = LEARNING_RATE * self._surprise * (follows & ~spent)
+        lesson = LEARNING_RATE * self._surprise * follows
         self._bias += SHARED * lesson
-        self._weights += self._features[..., None] * (lesson * (2 * (1 - SHARED) / FEATURES))[..., None, :]
+        for memory, newest in ((self._poses, self._pose), (self._lessons, (1 - SHARED) * lesson)):
+            memory[..., 1:, :], memory[..., 0, :] = memory[..., :-1, :], newest
 
 
 def _known(values: Floats) -> Floats:

@@ -15,6 +15,14 @@ from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, Rollouts, St
 from sim_twin.world import GRAVITY, World
 
 MAX_STEP = 1 / 48
+TOLERANCE = 1e-5  # of the solver. A tighter one moves the end of a trial by a few millimetres
+_DISABLED = (
+    mujoco.mjtDisableBit.mjDSBL_EULERDAMP,  # see `Motors.stepped_inertia`
+    # For one small robot with long steps, these cost more than they save.
+    mujoco.mjtDisableBit.mjDSBL_ISLAND,
+    mujoco.mjtDisableBit.mjDSBL_MIDPHASE,
+    mujoco.mjtDisableBit.mjDSBL_WARMSTART,
+)
 _XYZW, _WXYZ = [1, 2, 3, 0], [3, 0, 1, 2]
 
 
@@ -47,7 +55,7 @@ class BatchEngine(Engine):
     def copies(self, count: int) -> Batch:
         """Of the robot as it is now."""
         batch = Batch(self.model, count, nthread=1)
-        for name in ("qpos", "qvel", "qacc_warmstart"):
+        for name in ("qpos", "qvel"):
             batch.bind(name)[:] = getattr(self.data, name)
         return batch
 
@@ -149,7 +157,7 @@ class BatchEngine(Engine):
         spec.compiler.degree = False
         spec.option.timestep, spec.option.gravity = self.step_seconds, (0, 0, -GRAVITY)
         spec.option.cone = mujoco.mjtCone.mjCONE_ELLIPTIC
-        spec.option.disableflags = mujoco.mjtDisableBit.mjDSBL_EULERDAMP | mujoco.mjtDisableBit.mjDSBL_ISLAND
+        spec.option.tolerance, spec.option.disableflags = TOLERANCE, sum(map(int, _DISABLED))
         spec.default.geom.friction[0] = self.world.friction
         spec.default.geom.solref = spec.default.joint.solref_limit = (2 * self.step_seconds, 1)
         if not self.robot.motors.is_plain:  # friction that holds a load must not creep

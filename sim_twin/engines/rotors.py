@@ -1,41 +1,53 @@
-"""Rotor inertia for an engine that has none, and the step at which its servos stay stable."""
+"""Rotor inertia for an engine that has none: on the links, which is quick, or on geared links of its own."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from firmware_bridge.units import Floats
-from robot_runtime.description.body import Body
+from robot_runtime.description.body import Body, Link
 from robot_runtime.description.geometry import Inertia
 from robot_runtime.description.robot import Robot
 
 # The servos' damping is applied explicitly, which is stable while step x rate stays under 2.
 STABLE_STEP_RATE = 1.4
-MIN_STEP = 1 / 500
+GEAR_RATIO = 50.0
+ROTOR_MASS = 1e-5
 
 
-def with_rotors(body: Body, rotors: Floats, padding: Floats) -> Body:
-    """Each link carries its rotor's inertia about its hinge, and its `padding` about every axis."""
-    extras = [np.zeros((3, 3))] + [
-        rotor * np.outer(hinge.axis, hinge.axis) for rotor, hinge in zip(rotors, body.hinges, strict=True)
-    ]
-    links = []
-    for link, extra, pad in zip(body.links, extras, padding, strict=True):
-        inertia = Inertia.from_tensor(link.inertia.mass, link.inertia.tensor + extra + pad * np.eye(3))
-        links.append(replace(link, inertia=replace(inertia, centre=link.inertia.centre)))
+def with_rotors_on_links(body: Body, rotors: Floats, ballast: float = 0.0) -> Body:
+    """Each link carries its rotor's inertia about its hinge, and `ballast` about every axis.
+
+    That also makes the whole body harder to turn, which matters if it is light beside its rotors.
+    """
+    links = [body.links[0]]
+    for link, hinge, rotor in zip(body.links[1:], body.hinges, rotors, strict=True):
+        tensor = link.inertia.tensor + rotor * np.outer(hinge.axis, hinge.axis) + ballast * np.eye(3)
+        inertia = replace(Inertia.from_tensor(link.inertia.mass, tensor), centre=link.inertia.centre)
+        links.append(replace(link, inertia=inertia))
     return Body(tuple(links))
 
 
-def stable_step(robot: Robot) -> tuple[float, float]:
-    """The longest stable step, and the inertia to add to a base so light that its servos would shake it."""
-    padding = np.zeros(len(robot.body.links))
-    while True:
-        masses = _mass_matrix(with_rotors(robot.body, robot.motors.inertia, padding), robot.stand)
-        mobility = np.linalg.inv(masses[6:, 6:]) if robot.mounted else np.linalg.inv(masses)[6:, 6:]
-        step = STABLE_STEP_RATE / float(np.abs(np.linalg.eigvals(mobility * robot.motors.damping)).max())
-        if step >= MIN_STEP or padding[0] > robot.motors.inertia.sum():
-            return step, float(padding[0])
-        padding[0] = 2 * padding[0] + 1e-6
+def with_geared_rotors(body: Body, rotors: Floats) -> Body:
+    """After the body's links comes one more for each hinge, which is to turn `GEAR_RATIO` times as fast as it."""
+    extra = (
+        Link(
+            f"{link.name} rotor",
+            link.parent,
+            link.origin,
+            Inertia.from_tensor(ROTOR_MASS, rotor / GEAR_RATIO**2 * np.eye(3)),
+            hinge=replace(hinge, name=f"{hinge.name} rotor"),
+        )
+        for link, hinge, rotor in zip(body.links[1:], body.hinges, rotors, strict=True)
+    )
+    return Body((*body.links, *extra))
+
+
+def stable_step(robot: Robot) -> float:
+    """The longest, with rotors on the links. It is short for a body so light that its servos can shake it."""
+    masses = _mass_matrix(with_rotors_on_links(robot.body, robot.motors.inertia), robot.stand)
+    mobility = np.linalg.inv(masses[6:, 6:]) if robot.mounted else np.linalg.inv(masses)[6:, 6:]
+    return STABLE_STEP_RATE / float(np.abs(np.linalg.eigvals(mobility * robot.motors.damping)).max())
 
 
 def _mass_matrix(body: Body, angles: Floats) -> Floats:

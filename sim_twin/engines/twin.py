@@ -14,14 +14,16 @@ import numpy as np
 
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
+from robot_runtime.description.body import Body
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
 from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, State, Touches
-from sim_twin.engines.rotors import stable_step, with_rotors
+from sim_twin.engines.rotors import GEAR_RATIO, stable_step, with_geared_rotors, with_rotors_on_links
 from sim_twin.engines.urdf import to_urdf
 from sim_twin.world import GRAVITY, World
 
-MAX_STEP = 1 / 160
+MAX_STEP, MIN_STEP = 1 / 160, 1 / 240  # a body that would need a shorter step gets geared rotors instead
+GROUND_REACH = 50.0  # metres; the ground is moved along beneath the robot
 GUI_PACE = 0.7  # share of a tick spent animating it, so that the next one is not late
 
 
@@ -44,18 +46,22 @@ def _import_pybullet() -> ModuleType:
 class TwinEngine(Engine):
     """Applies the servo law as a torque at every step, because PyBullet's own motor is rigid."""
 
+    _ground_at: tuple[float, float]
+
     def __init__(self, robot: Robot, world: World | None = None, gui: bool = False, max_step: float = MAX_STEP) -> None:
         if gui and sys.platform == "linux" and not os.environ.get("DISPLAY"):
             raise BadInput("--gui needs a display, and DISPLAY is not set. Run without --gui.")
         self._bullet = _import_pybullet()
         self._id = self._bullet.connect(self._bullet.GUI if gui else self._bullet.DIRECT)
         self._gui, self._disconnect = gui, weakref.finalize(self, self._bullet.disconnect, self._id)
-        stable, self._base_padding = stable_step(robot)
-        self.step_seconds = robot.period / math.ceil(robot.period / min(max_step, stable) - 1e-9)
+        stable = stable_step(robot)
+        self._geared = stable < MIN_STEP
+        longest = max_step if self._geared else min(max_step, stable)
+        self.step_seconds = robot.period / math.ceil(robot.period / longest - 1e-9)
         super().__init__(robot, world)
 
     def step(self, setpoints: Floats) -> None:
-        bullet, client, robot, joints = self._bullet, self._id, self._robot, self._indices
+        bullet, client, robot, joints = self._bullet, self._id, self._robot, self._shafts
         motors, torque_mode = self._driven, self._bullet.TORQUE_CONTROL
         started, free = time.monotonic(), np.flatnonzero(np.isnan(self._jams[self._joints])).tolist()
         for count, row in enumerate(setpoints[:, self._joints], 1):
@@ -66,11 +72,12 @@ class TwinEngine(Engine):
                 bullet.setJointMotorControlArray(
                     robot, free, bullet.VELOCITY_CONTROL, forces=grips, physicsClientId=client
                 )
-            torques = torque.tolist()
+            torques = (torque / GEAR_RATIO if self._geared else torque).tolist()
             bullet.setJointMotorControlArray(robot, joints, torque_mode, forces=torques, physicsClientId=client)
             bullet.stepSimulation(client)
             if self._gui:
                 time.sleep(max(0, started + count * self.step_seconds * GUI_PACE - time.monotonic()))
+        self._keep_ground_beneath()
         if self._gui:
             *_, yaw, pitch, distance, _ = bullet.getDebugVisualizerCamera(client)
             bullet.resetDebugVisualizerCamera(distance, yaw, pitch, self.pose().position, client)
@@ -94,9 +101,20 @@ class TwinEngine(Engine):
     def close(self) -> None:
         self._disconnect()
 
+    def _keep_ground_beneath(self) -> None:
+        x, y, _ = self._bullet.getBasePositionAndOrientation(self._robot, self._id)[0]
+        if math.dist((x, y), self._ground_at) > GROUND_REACH / 2:
+            self._ground_at = x, y
+            self._bullet.resetBasePositionAndOrientation(self._ground, (x, y, 0), (0, 0, 0, 1), self._id)
+
     def _joint_state(self) -> tuple[Floats, Floats]:
         states = self._bullet.getJointStates(self._robot, self._indices, self._id) or ()
-        return np.array([state[0] for state in states]), np.array([state[1] for state in states])
+        angles = np.array([state[0] for state in states])
+        if not self._geared:
+            return angles, np.array([state[1] for state in states])
+        # The solver leaves a light link rattling a little against its rotor, whose speed is the true one.
+        rotors = self._bullet.getJointStates(self._robot, self._shafts, self._id) or ()
+        return angles, np.array([state[1] for state in rotors]) / GEAR_RATIO
 
     def _state(self) -> State:
         velocity, spin = np.array(self._bullet.getBaseVelocity(self._robot, self._id))
@@ -107,40 +125,76 @@ class TwinEngine(Engine):
         bullet.resetSimulation(**here)
         bullet.setGravity(0, 0, -GRAVITY, **here)
         bullet.setPhysicsEngineParameter(fixedTimeStep=self.step_seconds, deterministicOverlappingPairs=1, **here)
-        ground = bullet.createMultiBody(0, bullet.createCollisionShape(bullet.GEOM_PLANE, **here), **here)
-        bullet.changeDynamics(ground, -1, lateralFriction=self.world.friction, **here)
+        self._load_ground(*state.pose.position[:2])
         self._load_robot()
         centre = bullet.multiplyTransforms(state.pose.position, state.pose.orientation, *self._centre)
         bullet.resetBasePositionAndOrientation(self._robot, *centre, **here)
         bullet.resetBaseVelocity(self._robot, state.velocity, state.spin, **here)
         for joint in self._indices:
             bullet.resetJointState(self._robot, joint, state.angles[joint], state.speeds[joint], **here)
+            if self._geared:
+                bullet.resetJointState(self._robot, self._shafts[joint], 0, GEAR_RATIO * state.speeds[joint], **here)
         self._refit()
         if self._gui:
             bullet.configureDebugVisualizer(bullet.COV_ENABLE_GUI, 0, **here)
             bullet.resetDebugVisualizerCamera(1.0, 30, -30, state.pose.position, **here)
 
+    def _load_ground(self, x: float, y: float) -> None:
+        """A plane is exact for round feet. It meets a flat foot one corner at a time, so those get a slab."""
+        bullet, here, links = self._bullet, {"physicsClientId": self._id}, self.robot.body.links
+        feet = (links[leg[-1] + 1] for leg in self.robot.legs.values())
+        if any(shape.kind == "box" for foot in feet for shape in foot.shapes):
+            solid = {"halfExtents": (GROUND_REACH, GROUND_REACH, 1), "collisionFramePosition": (0, 0, -1)}
+            shape = bullet.createCollisionShape(bullet.GEOM_BOX, **solid, **here)
+        else:
+            shape = bullet.createCollisionShape(bullet.GEOM_PLANE, **here)
+        self._ground: int = bullet.createMultiBody(0, shape, basePosition=(x, y, 0), **here)
+        self._ground_at = x, y
+        bullet.changeDynamics(self._ground, -1, lateralFriction=self.world.friction, **here)
+
     def _load_robot(self) -> None:
-        bullet, here = self._bullet, {"physicsClientId": self._id}
-        # PyBullet's loader refuses tensors as lopsided as a rotor makes them, so links are
-        # loaded with a ballast, which is then taken off.
+        bullet, here, count = self._bullet, {"physicsClientId": self._id}, len(self._joints)
         rotors = self.robot.motors.stepped_inertia(self.step_seconds)[self._joints]
-        ballast = float(rotors.max(initial=0))
-        body = with_rotors(self.world.body, rotors, np.array([self._base_padding, *[ballast] * len(rotors)]))
-        text = to_urdf("robot", body, self._stops, self.robot.motors[self._joints])
+        self._indices = list(range(count))
+        self._shafts = [joint + count * self._geared for joint in self._indices]  # where the motors push
+        (self._load_geared if self._geared else self._load_ballasted)(rotors)
+        self._centre = bullet.getDynamicsInfo(self._robot, -1, **here)[3:5]
+        bullet.changeDynamics(self._robot, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e4, **here)
+        for link in (-1, *self._indices):
+            bullet.changeDynamics(self._robot, link, lateralFriction=1, **here)
+        for first, second in self._never_collide:
+            bullet.setCollisionFilterPair(self._robot, self._robot, first - 1, second - 1, 0, **here)
+
+    def _load_geared(self, rotors: Floats) -> None:
+        bullet, here = self._bullet, {"physicsClientId": self._id}
+        endless = np.tile((1.0, -1.0), (len(rotors), 1))  # a range that is inside out has no stops
+        self._load_urdf(with_geared_rotors(self.world.body, rotors), np.vstack([self._stops, endless]))
+        for joint, shaft in zip(self._indices, self._shafts, strict=True):
+            bullet.setJointMotorControl2(self._robot, shaft, bullet.VELOCITY_CONTROL, force=0, **here)
+            pair = self._robot, shaft, self._robot, joint
+            gear = bullet.createConstraint(*pair, bullet.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0), **here)
+            bullet.changeConstraint(gear, gearRatio=-GEAR_RATIO, maxForce=1e4, **here)
+
+    def _load_ballasted(self, rotors: Floats) -> None:
+        """PyBullet's loader refuses tensors as lopsided as a rotor makes them, so a ballast is taken off after it."""
+        bullet, here, ballast = self._bullet, {"physicsClientId": self._id}, float(rotors.max(initial=0))
+        self._load_urdf(with_rotors_on_links(self.world.body, rotors, ballast), self._stops)
+        for link in self._indices:
+            moments = np.array(bullet.getDynamicsInfo(self._robot, link, **here)[2]) - ballast
+            bullet.changeDynamics(self._robot, link, localInertiaDiagonal=moments, **here)
+
+    def _load_urdf(self, body: Body, ranges: Floats) -> None:
+        bullet, motors = self._bullet, self.robot.motors[np.resize(self._joints, len(ranges))]
         flags = bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_SELF_COLLISION | bullet.URDF_USE_IMPLICIT_CYLINDER
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "robot.urdf"
-            path.write_text(text, "utf-8")
-            self._robot = bullet.loadURDF(str(path), useFixedBase=self.robot.mounted, flags=flags, **here)
-        self._indices = list(range(len(self._joints)))
-        self._centre = bullet.getDynamicsInfo(self._robot, -1, **here)[3:5]
-        bullet.changeDynamics(self._robot, -1, lateralFriction=1, linearDamping=0, angularDamping=0, **here)
-        for link in self._indices:
-            moments = np.array(bullet.getDynamicsInfo(self._robot, link, **here)[2]) - ballast
-            bullet.changeDynamics(self._robot, link, lateralFriction=1, localInertiaDiagonal=moments, **here)
-        for first, second in self._never_collide:
-            bullet.setCollisionFilterPair(self._robot, self._robot, first - 1, second - 1, 0, **here)
+            path.write_text(to_urdf("robot", body, ranges, motors), "utf-8")
+            self._robot = bullet.loadURDF(
+                str(path),
+                useFixedBase=self.robot.mounted,
+                flags=flags | bullet.URDF_MAINTAIN_LINK_ORDER,
+                physicsClientId=self._id,
+            )
 
     def _refit(self) -> None:
         bullet, here = self._bullet, {"physicsClientId": self._id}

@@ -15,7 +15,9 @@ from gaitkeeper.profile import Profile
 from gaitkeeper.studies.recovery import Outcome
 from robot_runtime.daemon.memory import Saved
 from robot_runtime.description.fits import Fits
+from robot_runtime.imc.modes import make_controller
 from robot_runtime.imc.store import Models
+from robot_runtime.learning import session
 from robot_runtime.learning.learner import Lesson
 from robot_runtime.logs.reader import read_log
 from robot_runtime.pose.camera import Camera
@@ -31,6 +33,13 @@ def models(path):
     return Models(ROBOT, path.parent)["adaptive"].arrays()["trust"].shape
 
 
+def trials_resumed(path):
+    lesson = read_arrays(Lesson, path, "learning", 1, "")[0]
+    learners, imc = [session.make_learner(ROBOT, lesson)], make_controller(lesson.imc, ROBOT, (5,))
+    session.unpack(session.load_checkpoint(path, lesson, session.pack(learners, imc)), learners, imc)
+    return learners[0].tried.shape
+
+
 # How to open each, and something that it holds.
 FILES = {
     "robot.yaml": (lambda path: len(gk.load_robot(path).joints), 4),
@@ -44,7 +53,7 @@ FILES = {
     "mapping.yaml": (lambda path: Mapping(ROBOT, path).ids, {"leg0_hip": 3}),
     "daemon.yaml": (lambda path: read_document(Saved, path, "daemon", 1).trials[0].told().score, 0.1),
     "outcome.yaml": (lambda path: read_document(Outcome, path, "outcome", 1).method, "default"),
-    "learning.npz": (lambda path: read_arrays(Lesson, path, "learning", 1, "")[1]["tried"].shape, (1, 5, 13)),
+    "learning.npz": (trials_resumed, (5, 13)),
     "models.npz": (models, (4,)),
     "log.mcap": (lambda path: (read_log(path).robot().name, read_log(path).events[0].joint), ("snake", "leg0_hip")),
 }

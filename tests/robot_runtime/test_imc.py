@@ -106,6 +106,15 @@ def test_models_outlive_the_program_and_belong_to_one_back_end(spider, tmp_path,
     )
 
 
+def test_a_symmetric_gait_stays_straight_whatever_was_walked_before(spider):
+    with gk.connect(spider, "batch", imc="adaptive") as rig:
+        rig.walk(gk.Gait.random(spider, 3), 10)
+        after_another = rig.walk(gk.load_gait(spider), 40)
+    for walked in (after_another, walk(spider, "adaptive", seconds=40)):
+        halfway, end = walked.senses[160].pose, walked.end.pose
+        assert abs(end.motion_since(halfway)[2]) < 0.1
+
+
 def test_it_does_not_learn_in_a_trial(spider):
     with gk.connect(spider, "batch") as rig:
         rig.walk(gk.load_gait(spider), 3)

@@ -111,3 +111,18 @@ def test_the_gap_is_a_repeatable_change(hexapod, engine):
     assert first == again
     assert len({nominal, first, second}) == 3
     assert first == pytest.approx(nominal, rel=0.25)
+
+
+def test_a_snake_that_only_inches_goes_straight(robots, engine):
+    # Its hips stay still, so nothing in it can tell left from right.
+    snake, inching = robots("snake"), [1, 0, 1, 0, 1, 0, 0, 0, 0.25, 0.5, 0.5, 0.5, 0.5]
+    outcomes = evaluate(open_engine(engine, snake), snake.settings.generator, np.array([inching]), 20)
+    assert abs(outcomes.end[0]) > 0.3
+    assert abs(outcomes.turn[0]) < 0.1
+
+
+def test_the_ground_has_no_edge(spider, engine, monkeypatch):
+    monkeypatch.setattr("sim_twin.engines.twin.GROUND_REACH", 1.0)
+    walked = walk(spider, engine, seconds=10)
+    assert walked.path[-1][0] > 2
+    assert walked.end.pose.position[2] > 0
