@@ -42,15 +42,8 @@ def record(rig: Rig, folder: Path, jobs: Sequence[tuple[int, str]], backend: str
     for joint, motion in jobs:
         angles, path = _angles(robot, joint, motion), log_path(folder, robot, joint, motion)
         draft, home = path.with_suffix(".part"), robot.stand[joint]
-        list(
-            move_alone(
-                rig,
-                robot.stand,
-                joint,
-                [*glide(rig, [home, angles[0]], RAMP_SPEED), *angles[:1].repeat(robot.ticks(0.4))],
-                "stand",
-            )
-        )
+        approach = [*glide(rig, [home, angles[0]], RAMP_SPEED), *angles[:1].repeat(robot.ticks(0.4))]
+        list(move_alone(rig, robot.stand, joint, approach, "stand"))
         ticks = []
         for tick, senses in move_alone(rig, robot.stand, joint, angles, PHASE):
             ticks.append(tick)

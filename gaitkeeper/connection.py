@@ -9,7 +9,8 @@ from firmware_bridge.errors import BadInput
 from firmware_bridge.simulated.mock import MockBackend
 from gaitkeeper.profile import Profile, state_folder
 from robot_runtime.control.clock import Clock, SimulatedClock, WallClock
-from robot_runtime.control.rig import Handling, Rig
+from robot_runtime.control.rig import Rig
+from robot_runtime.control.stance import Handling
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.modes import check_mode
 from robot_runtime.imc.store import Models

@@ -16,7 +16,8 @@ from firmware_bridge.units import Flags
 from gaitkeeper.profile import Profile
 from gaitkeeper.recovery import imagination_for
 from robot_runtime.control.clock import Clock
-from robot_runtime.control.rig import Handling, Rig
+from robot_runtime.control.rig import Rig
+from robot_runtime.control.stance import Handling
 from robot_runtime.description.calibration import Calibration
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait

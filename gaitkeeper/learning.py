@@ -1,30 +1,26 @@
 """`learn`: chooses how trials are walked, and keeps a checkpoint of them."""
 
-import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput, RunFailed, unknown
-from firmware_bridge.units import Floats
 from gaitkeeper.connection import connect
 from gaitkeeper.profile import Profile
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.cpg import PaperCpg
 from robot_runtime.gaits.gait import Gait
+from robot_runtime.imc.controller import Controller
 from robot_runtime.imc.modes import check_mode, make_controller
 from robot_runtime.learning import session
-from robot_runtime.learning.course import Courses
 from robot_runtime.learning.learner import Learner, Lesson
 from robot_runtime.learning.on_rig import walk_on_rig
-from robot_runtime.safety.signals import uninterrupted
 from robot_runtime.storage.documents import validate
 from robot_runtime.storage.files import check_writable
 
 SIMULATED_SECONDS = 60.0
-CHECKPOINT_SECONDS = 2.0
 MAX_TRIALS = 10_000
 BULK_OPTIONS = {"backend", "calibration", "gap", "put_back", "measure"}  # any other needs a whole rig
 
@@ -73,47 +69,16 @@ def learn(
         "direction": direction,
         "seed": seed,
         "start": init and init.parameters,
-        "setting": " ".join([backend, *map(str, harm), *(f"gap {connection[k]}" for k in {"gap"} & connection.keys())]),
+        "setting": " ".join([backend, *map(str, harm), *([f"gap {connection['gap']}"] if "gap" in connection else [])]),
     }
     lesson = validate(Lesson, settings, Path("options"))
     search = session.make_learner(robot, lesson)
 
-    with ExitStack() as stack:
-        walker: session.Walker
-        if backend == "batch" and connection.keys() <= BULK_OPTIONS:
-            from sim_twin.herding import HerdWalker
-
-            controller = make_controller(imc, robot, (search.group,), seed)
-            walker = HerdWalker(robot, lesson, controller, search.group, harm, connection.get("gap"))
-        else:
-            rig = stack.enter_context(connect(robot, seed=seed, force=force, **connection))
-            rig.require_pose("Learning")
-            for item in harm:
-                rig.damage(item)
-            controller = rig.models[imc]
-
-            def walker(gaits: Floats, trial: int) -> Courses:
-                return walk_on_rig(rig, search, gaits[0])
-
+    with _trials_on(search, harm, force, connection) as (walker, controller):
         if resume and checkpoint.exists():
             arrays = session.load_checkpoint(checkpoint, lesson, session.pack([search], controller))
             session.unpack(arrays, [search], controller)
-        state, saved_at = None, time.monotonic()
-        try:
-            while (done := len(search.tried)) < trials:
-                gaits = search.ask()[: trials - done]
-                courses = walker(gaits, done)
-                search.tell(gaits[: len(courses)], courses)
-                state = session.pack([search], controller)
-                if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                    session.save_checkpoint(checkpoint, lesson, state)
-                    saved_at = time.monotonic()
-                if on_progress:
-                    on_progress(search)
-        finally:
-            with uninterrupted():
-                if state:
-                    session.save_checkpoint(checkpoint, lesson, state)
+        session.run_trials(search, walker, controller, trials, checkpoint, on_progress)
     if learner == "default" and not search.courses.sound.any():
         raise RunFailed(
             "Every gait fell, dragged the body or struck the robot itself."
@@ -121,6 +86,25 @@ def learn(
         )
     search.best_gait().save(out, force or resume)
     return search
+
+
+@contextmanager
+def _trials_on(
+    learner: Learner, damage: Sequence[Damage], force: bool, connection: dict[str, Any]
+) -> Iterator[tuple[session.Walker, Controller]]:
+    """What walks the trials, and the IMC that they train: a herd where that will do, or else one robot."""
+    robot, lesson = learner.robot, learner.lesson
+    if connection["backend"] == "batch" and connection.keys() <= BULK_OPTIONS:
+        from sim_twin.herding import HerdWalker
+
+        controller = make_controller(lesson.imc, robot, (learner.group,), lesson.seed)
+        yield HerdWalker(robot, lesson, controller, learner.group, damage, connection.get("gap")), controller
+        return
+    with connect(robot, seed=lesson.seed, force=force, **connection) as rig:
+        rig.require_pose("Learning")
+        for item in damage:
+            rig.damage(item)
+        yield (lambda gaits, _: walk_on_rig(rig, learner, gaits[0])), rig.models[lesson.imc]
 
 
 def _check(robot: Robot, trials: int, learner: str, backend: str, init: Gait | None) -> None:

@@ -3,23 +3,23 @@
 import hashlib
 import re
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from platformdirs import user_state_dir
 
 from robot_runtime.description.calibration import Calibration
 from robot_runtime.description.robot import Robot
-from robot_runtime.storage.documents import Section, read_document, validate
+from robot_runtime.storage.documents import ANY_CASE, Section, read_document, validate
 
 
 class Profile(Section):
     format: Literal["gaitkeeper-profile/1"] = "gaitkeeper-profile/1"
-    backend: Literal["twin", "batch", "mock", "dynamixel"] | None = None
+    backend: Annotated[Literal["twin", "batch", "mock", "dynamixel"] | None, ANY_CASE] = None
     port: str | None = None
     calibration: Path | None = None
     pose: str | None = None
     absent: list[str] | None = None
-    on_fault: Literal["stop", "continue"] | None = None
+    on_fault: Annotated[Literal["stop", "continue"] | None, ANY_CASE] = None
 
     @classmethod
     def merge(cls, path: Path | str | None, **options: Any) -> Self:

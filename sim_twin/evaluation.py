@@ -6,7 +6,7 @@ import numpy as np
 
 from firmware_bridge.servos.motors import delayed, ramps
 from firmware_bridge.units import Flags, Floats
-from robot_runtime.control.rig import SETTLE_SECONDS
+from robot_runtime.control.stance import SETTLE_SECONDS
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.generator import Generator
 from robot_runtime.pose.source import Pose

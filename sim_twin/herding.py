@@ -8,7 +8,7 @@ import numpy as np
 from firmware_bridge.damage import Damage
 from firmware_bridge.simulated.backend import SimulatedBackend
 from firmware_bridge.units import Floats
-from robot_runtime.control.rig import SETTLE_SECONDS
+from robot_runtime.control.stance import SETTLE_SECONDS
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.controller import Controller
 from robot_runtime.learning.course import Courses
@@ -57,6 +57,5 @@ class HerdWalker:
         poses, touches = self._herd.history()
         steps = round(robot.period / self._herd.step_seconds)
         at_ticks = poses[:, -1 - ticks * steps :: steps]
-        return Courses.of(at_ticks, np.linspace(0, ticks * robot.period, ticks + 1), is_sound(robot, poses, touches))[
-            : len(gaits)
-        ]
+        times = np.linspace(0, ticks * robot.period, ticks + 1)
+        return Courses.of(at_ticks, times, is_sound(robot, poses, touches))[: len(gaits)]

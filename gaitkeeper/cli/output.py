@@ -36,6 +36,8 @@ def reports(command: Callable[..., Result]) -> Callable[..., None]:
                 result = command(**options)
             except GaitkeeperError as error:
                 result, code = {"error": str(error)}, 2 if isinstance(error, BadInput) else 1
+            except MemoryError:
+                result = {"error": "There is not enough memory for this job. Give it less, or use a larger computer."}
             except (KeyboardInterrupt, click.Abort):
                 result = {"error": "Interrupted."}
             announce(result)

@@ -55,22 +55,12 @@ def show(robot_name: str) -> Result:
     generator = found.settings.generator
     say(f"{found.name}: {len(found.joints)} joints, {len(found.legs)} legs, {found.body.mass:.3f} kg", "bold")
     say(f"Gaits: {generator.kind}, {generator.size(found)} parameters. CPG pairs: {len(found.cpg_pairs)}.\n")
-    table(
-        ("id", "joint", "leg", "servo", "range, deg", "stand", "rest"),
-        (
-            (
-                servo.id,
-                servo.joint,
-                servo.leg or "-",
-                servo.model.name,
-                f"{lower:.0f} to {upper:.0f}",
-                f"{stand:.0f}",
-                f"{rest:.0f}",
-            )
-            for servo, *angles in zip(found.servos, found.lower, found.upper, found.stand, found.rest, strict=True)
-            for lower, upper, stand, rest in [map(math.degrees, angles)]
-        ),
-    )
+    angles = (map(math.degrees, column) for column in (found.lower, found.upper, found.stand, found.rest))
+    rows = [
+        (each.id, each.joint, each.leg or "-", each.model.name, f"{low:.0f} to {high:.0f}", round(stand), round(rest))
+        for each, low, high, stand, rest in zip(found.servos, *angles, strict=True)
+    ]
+    table(("id", "joint", "leg", "servo", "range, deg", "stand", "rest"), rows)
     return {
         "name": found.name,
         "joints": found.joints,

@@ -150,27 +150,16 @@ def _compare(
 ) -> Result:
     import gaitkeeper as gk
     from gaitkeeper.report.recovery_study import write_study_report
-    from gaitkeeper.studies.cases import arm_cases, walking_cases
-    from gaitkeeper.studies.recovery import Job, run_study, summarise
-    from robot_runtime.recovery.methods import check_method
-    from robot_runtime.recovery.tasks import task_for
+    from gaitkeeper.studies.recovery import plan_jobs, run_study, summarise
     from sim_twin.workers import Workers
 
     folder, robot = _folder(out, quick, resume, force), gk.load_robot(robot_name)
     if robot_name != "arm" and (robot.mounted or len(robot.legs) < 2):
         raise BadInput("This study is for walkers with two legs or more. For the arm, use `study arm`.")
-    repertoire, gait = gk.load_repertoire(robot, repertoire_name), gk.load_gait(robot) if robot.settings.gait else None
-    for method in methods:
-        check_method(method)
-    cases = (arm_cases if robot.mounted else walking_cases)(robot)[:: 13 if quick else 1]
-    jobs = [
-        Job(robot, repertoire, gait, case, method, trials, backend, 1000 * seed + number)
-        for number, case in enumerate(cases)
-        for method in dict.fromkeys(methods)
-    ]
+    jobs = plan_jobs(robot, gk.load_repertoire(robot, repertoire_name), methods, trials, backend, seed, quick)
     with Workers(workers, cluster) as pool, progress("Recoveries", len(jobs)) as update:
         outcomes = run_study(jobs, folder, pool, resume, lambda done: update(done, ""))
-    task = task_for(robot, cases[0].target)
+    task = jobs[0].problem().task
     summary = summarise(outcomes, task.enough)
     write_study_report(folder, robot, outcomes, summary)
     rows = [[method, task.describe(row["mean"]), f"{row['mean_trials']:.1f}"] for method, row in summary["all"].items()]

@@ -8,18 +8,21 @@ from typing import Any, Literal
 
 import numpy as np
 
+from gaitkeeper.catalogue import load_gait
 from gaitkeeper.connection import connect
 from gaitkeeper.recovery import pose_problem
-from gaitkeeper.studies.cases import Case
+from gaitkeeper.studies.cases import Case, arm_cases, walking_cases
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
+from robot_runtime.recovery.methods import check_method
 from robot_runtime.recovery.procedure import MAX_TRIALS, run_recovery
-from robot_runtime.recovery.search import Search
+from robot_runtime.recovery.search import Problem, Search
 from robot_runtime.repertoire.repertoire import Repertoire
 from robot_runtime.storage.documents import Section, read_document, require_same, write_yaml
 from sim_twin.workers import Workers
 
 SELF_STOPPING = ("default", "ite")
+QUICK_STRIDE = 13  # a quick study takes one case in this many
 
 
 class Outcome(Section):
@@ -50,10 +53,28 @@ class Job:
     backend: str
     seed: int
 
+    def problem(self) -> Problem:
+        return pose_problem(self.robot, self.repertoire, self.gait, self.case.target, self.seed)
+
     @property
     def setting(self) -> str:
         facts = f"{self.robot.identity} {self.gait} {self.case} {self.method} {self.trials} {self.backend} {self.seed}"
         return hashlib.sha256(facts.encode() + self.repertoire.parameters.tobytes()).hexdigest()[:12]
+
+
+def plan_jobs(
+    robot: Robot, repertoire: Repertoire, methods: Sequence[str], trials: int, backend: str, seed: int, quick: bool
+) -> list[Job]:
+    """Every method on every case. Within a case, they meet the same gap."""
+    for method in methods:
+        check_method(method)
+    gait = load_gait(robot) if robot.settings.gait else None
+    cases = (arm_cases if robot.mounted else walking_cases)(robot)[:: QUICK_STRIDE if quick else 1]
+    return [
+        Job(robot, repertoire, gait, case, method, trials, backend, 1000 * seed + number)
+        for number, case in enumerate(cases)
+        for method in dict.fromkeys(methods)
+    ]
 
 
 def run_study(
@@ -87,7 +108,7 @@ def run_job(job: Job) -> Outcome:
     with connect(job.robot, job.backend, gap=job.seed, seed=job.seed) as rig:
         for spec in job.case.damage:
             rig.damage(spec)
-        problem = pose_problem(job.robot, job.repertoire, job.gait, job.case.target, job.seed)
+        problem = job.problem()
         recovery = run_recovery(rig, problem, job.method, max(MAX_TRIALS, job.trials), finished)
         stop = stops[0] if stops else len(leaders)
         fresh: dict[str, float] = {}

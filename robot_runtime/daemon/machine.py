@@ -95,7 +95,7 @@ class Daemon(WallClock):
         rig.loop.listeners.append(self._note)
         self.rig = rig
         for gait in self.jobs.gaits.values():
-            rig.models[rig.handling.imc or gait.imc or "adaptive"]
+            rig.imc_for(gait)  # loaded now, so that no tick waits for it
         if self.state == State.FAULT:
             self._enter(State.IDLE, "The robot is connected.")
 
@@ -306,8 +306,7 @@ class Daemon(WallClock):
 
     def _save_models(self, rig: Rig) -> None:
         self._saved_at = self.now()
-        models = Models(rig.robot, rig.models.folder)
-        self.jobs.memory.later(f"models {models.folder}", partial(models.save, rig.models.snapshot()))
+        self.jobs.memory.later(f"models {rig.models.folder}", rig.models.saver())
 
     def _disconnect(self) -> None:
         if self.rig:

@@ -109,12 +109,16 @@ def _natural(name: str) -> list[str]:
     return [piece.zfill(12) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]
 
 
+def check_size(parts: int, joints: int = 0) -> None:
+    if joints > MAX_JOINTS or parts > MAX_PARTS:
+        raise BadInput(f"The body is over the limit of {MAX_JOINTS} joints and {MAX_PARTS} parts. Simplify it.")
+
+
 def _check_parts(parts: Sequence[Link]) -> None:
     joints = [part.hinge.name for part in parts if part.hinge]
     if not joints:
         raise BadInput("The body has no joints. Give it at least one hinge.")
-    if len(joints) > MAX_JOINTS or len(parts) > MAX_PARTS:
-        raise BadInput(f"The body is over the limit of {MAX_JOINTS} joints and {MAX_PARTS} parts. Simplify it.")
+    check_size(len(parts), len(joints))
     for what, names in (("joint", joints), ("part", [part.name for part in parts])):
         name, count = Counter(names).most_common(1)[0]
         if count > 1:

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from robot_runtime.description.body import Body, Hinge, Link
+from robot_runtime.description.body import Body, Hinge, Link, check_size
 from robot_runtime.description.geometry import Shape, box, frame
-from robot_runtime.storage.documents import Angle, Section
+from robot_runtime.storage.documents import ANY_CASE, Angle, Section
 
 Length = Annotated[float, Field(ge=0.001, le=5)]
 Mass = Annotated[float, Field(gt=0, le=100)]
@@ -25,7 +25,7 @@ class Segment(Section):
     """A joint and the rod that it moves. The rod runs along its own x axis."""
 
     joint: str
-    axis: Literal["x", "y", "z", "-x", "-y", "-z"]
+    axis: Annotated[Literal["x", "y", "z", "-x", "-y", "-z"], ANY_CASE]
     length: Length
     mass: Mass
     radius: Length = 0.015
@@ -45,6 +45,7 @@ def limbed_body(base: Base, limbs: Mapping[str, Limb]) -> Body:
     for limb_name, limb in limbs.items():
         parent, mount = "base", frame(limb.at, (0, 0, limb.heading))
         for segment in limb.segments:
+            check_size(len(parts))
             name = f"{limb_name}_{segment.joint}"
             axis = np.eye(3)["xyz".index(segment.axis[-1])] * (-1 if "-" in segment.axis else 1)
             width = 2 * segment.radius

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import model_validator
 
 from firmware_bridge.units import Floats
-from robot_runtime.description.body import Body, Hinge, Link
+from robot_runtime.description.body import Body, Hinge, Link, check_size
 from robot_runtime.description.geometry import box, frame
 from robot_runtime.storage.documents import Angle, Section
 
@@ -53,6 +53,7 @@ def modular_body(core: Core) -> Body:
 
     def attach(chain: list[Module] | None, parent: str, face: Floats) -> None:
         for module in chain or ():
+            check_size(len(parts))
             name = module.hinge or module.brick or ""
             touching[parent].append(name)
             touching[name] = [parent]

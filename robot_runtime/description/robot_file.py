@@ -1,7 +1,7 @@
 """The robot file: a body in one of three forms, its servos, and how it may move."""
 
 import math
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -9,7 +9,7 @@ from robot_runtime.description.limbs import Base, Limb
 from robot_runtime.description.modules import Core
 from robot_runtime.gaits.cpg import SteadyCpg
 from robot_runtime.gaits.generators import AnyGenerator
-from robot_runtime.storage.documents import Angle, Section
+from robot_runtime.storage.documents import ANY_CASE, Angle, Section
 
 
 class JointSettings(Section):
@@ -47,8 +47,8 @@ class RobotFile(Section):
     gait: str | None = None
     repertoire: str | None = None
     steps: str | None = None
-    estop: Literal["release", "hold"] = "release"
-    recover_unasked: Literal["never", "simulation", "always"] = "simulation"
+    estop: Annotated[Literal["release", "hold"], ANY_CASE] = "release"
+    recover_unasked: Annotated[Literal["never", "simulation", "always"], ANY_CASE] = "simulation"
 
     @model_validator(mode="after")
     def _has_one_body(self) -> Self:

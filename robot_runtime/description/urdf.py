@@ -34,8 +34,8 @@ def _parts(robot: Element, folder: Path) -> list[Link]:
     if any("xacro" in element.tag for element in robot.iter()):
         raise BadInput("It holds xacro macros. Expand them first: xacro FILE > robot.urdf")
     links = robot.findall("link")
-    if len(links) > MAX_PARTS:
-        raise BadInput(f"It is over the limit of {MAX_PARTS} links. Simplify it.")
+    if max(len(links), len(robot.findall("link/collision"))) > MAX_PARTS:
+        raise BadInput(f"It is over the limit of {MAX_PARTS} links, or as many collision shapes. Simplify it.")
     names = {_text(link, "name") for link in links}
     joints: dict[str, Element] = {}
     for joint in robot.findall("joint"):

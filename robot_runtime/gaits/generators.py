@@ -9,10 +9,12 @@ from robot_runtime.gaits.periodic import Periodic
 from robot_runtime.gaits.posture import Posture
 
 
-def _from_bare_name(value: Any) -> Any:
-    return {"kind": value} if isinstance(value, str) else value
+def _as_typed(value: Any) -> Any:
+    """A kind may stand alone, and be in any letter case."""
+    value = {"kind": value} if isinstance(value, str) else value
+    return value | {"kind": str(value["kind"]).lower()} if isinstance(value, dict) and "kind" in value else value
 
 
 AnyGenerator = Annotated[
-    SteadyCpg | PaperCpg | Periodic | Posture, Field(discriminator="kind"), BeforeValidator(_from_bare_name)
+    SteadyCpg | PaperCpg | Periodic | Posture, Field(discriminator="kind"), BeforeValidator(_as_typed)
 ]

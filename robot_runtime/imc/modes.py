@@ -8,11 +8,12 @@ from firmware_bridge.errors import require_extra, unknown
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.adaptive import Adaptive
 from robot_runtime.imc.controller import Controller
+from robot_runtime.storage.documents import ANY_CASE
 
 _Name = Literal["off", "vanilla", "reservoir", "adaptive"]
 MODES = get_args(_Name)
 # YAML reads a bare `off` as false.
-Mode = Annotated[_Name, BeforeValidator(lambda value: "off" if value is False else value)]
+Mode = Annotated[_Name, ANY_CASE, BeforeValidator(lambda value: "off" if value is False else value)]
 
 
 def check_mode(mode: str) -> None:

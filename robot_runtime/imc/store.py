@@ -1,6 +1,8 @@
 """One robot's IMC models, kept between walks and, given a folder, between programs."""
 
 import logging
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -39,17 +41,22 @@ class Models:
         return self._controllers[mode]
 
     def snapshot(self) -> dict[str, Arrays]:
-        """A copy, which another thread can save while the robot walks on."""
         learned = {mode: controller.arrays() for mode, controller in self._controllers.items() if mode != "off"}
         return {mode: {name: values.copy() for name, values in arrays.items()} for mode, arrays in learned.items()}
 
-    def save(self, snapshot: dict[str, Arrays] | None = None) -> None:
-        """Models can be learned again, so a full disk is no reason to fail a run."""
-        if self.folder is None:
-            return
-        try:
-            for mode, arrays in (snapshot or self.snapshot()).items():
-                header = Header.model_validate({"robot": self._robot.identity, "mode": mode})
-                write_arrays(self.folder / f"{mode}.npz", header, arrays, force=True)
-        except GaitkeeperError as error:
-            logging.getLogger(__name__).warning("The IMC's models are not saved. %s", error)
+    def save(self) -> None:
+        self.saver()()
+
+    def saver(self) -> Callable[[], None]:
+        """A function that saves the models as they are now. Another thread can call it while the robot walks on."""
+        return partial(_write, self.folder, self._robot.identity, self.snapshot()) if self.folder else lambda: None
+
+
+def _write(folder: Path, robot: Identity, snapshot: dict[str, Arrays]) -> None:
+    """Models can be learned again, so a full disk is no reason to fail a run."""
+    try:
+        for mode, arrays in snapshot.items():
+            header = Header.model_validate({"robot": robot, "mode": mode})
+            write_arrays(folder / f"{mode}.npz", header, arrays, force=True)
+    except GaitkeeperError as error:
+        logging.getLogger(__name__).warning("The IMC's models are not saved. %s", error)

@@ -1,5 +1,6 @@
 """A learner with the IMC models that its trials train, and the checkpoint of both."""
 
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from robot_runtime.imc.controller import Controller
 from robot_runtime.learning.arcs import ArcLearner
 from robot_runtime.learning.course import Courses
 from robot_runtime.learning.learner import Learner, Lesson, PaperLearner
+from robot_runtime.safety.signals import uninterrupted
 from robot_runtime.storage.arrays import Arrays, read_arrays, shapes, write_arrays
 from robot_runtime.storage.documents import require_same
 
 LEARNERS: dict[str, type[Learner]] = {"default": ArcLearner, "paper": PaperLearner}
+CHECKPOINT_SECONDS = 2.0
 REMEDY = "Start again with --force."
 
 # From gaits, and the number of the first one's trial, to their courses. It may walk only the first few.
@@ -24,6 +27,33 @@ Walker = Callable[[Floats, int], Courses]
 
 def make_learner(robot: Robot, lesson: Lesson) -> Learner:
     return LEARNERS[lesson.learner](robot, lesson)
+
+
+def run_trials(
+    learner: Learner,
+    walker: Walker,
+    imc: Controller,
+    trials: int,
+    checkpoint: Path,
+    on_progress: Callable[[Learner], None] | None,
+) -> None:
+    """Until the learner has had that many. However it ends, the checkpoint holds every finished trial."""
+    state, saved_at = None, time.monotonic()
+    try:
+        while (done := len(learner.tried)) < trials:
+            gaits = learner.ask()[: trials - done]
+            courses = walker(gaits, done)
+            learner.tell(gaits[: len(courses)], courses)
+            state = pack([learner], imc)
+            if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                save_checkpoint(checkpoint, learner.lesson, state)
+                saved_at = time.monotonic()
+            if on_progress:
+                on_progress(learner)
+    finally:
+        with uninterrupted():
+            if state:
+                save_checkpoint(checkpoint, learner.lesson, state)
 
 
 def pack(learners: Sequence[Learner], imc: Controller) -> Arrays:

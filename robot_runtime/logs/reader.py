@@ -41,11 +41,9 @@ class Log:
                 f"{self.path} does not describe its robot in full. Name it with --robot. ({error})"
             ) from None
         identity.require(robot.identity, str(self.path))
-        for tick in self.ticks:
-            if {len(values) for values in (tick.goals, tick.reference, *vars(tick.senses.reading).values())} != {
-                len(robot.servos)
-            }:
-                raise BadInput(f"{self.path} has ticks with another number of joints than its robot. Copy it again.")
+        rows = (row for tick in self.ticks for row in (tick.goals, tick.reference, *vars(tick.senses.reading).values()))
+        if any(len(row) != len(robot.servos) for row in rows):
+            raise BadInput(f"{self.path} has ticks with another number of joints than its robot. Copy it again.")
         return robot
 
 

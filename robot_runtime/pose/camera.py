@@ -23,7 +23,7 @@ class Camera(Section):
     """`floor` gives each floor tag's centre in metres. The top edge of the robot's tag faces forward."""
 
     format: Literal["gaitkeeper-camera/1"] = "gaitkeeper-camera/1"
-    device: int | str = 0
+    device: int | str = Field(default=0, union_mode="left_to_right")
     resolution: tuple[int, int] = (1280, 720)
     field_of_view: Angle = Field(gt=0.1, lt=3)
     distortion: tuple[float, float, float, float, float] = (0, 0, 0, 0, 0)

@@ -74,10 +74,8 @@ def _mismatch(felt: Felt, imagined: Felt) -> float:
     total = np.log1p(_mean_squares(felt.angles - imagined.angles) / ANGLE_SLACK**2).sum()
     # A limp joint flops about differently each time, but always strays as far from its goal.
     strays = [np.sqrt(_mean_squares(walk.angles - felt.goals)) + STILL for walk in (felt, imagined)]
-    total += (
-        STRAYING
-        * np.square(np.log(strays[0] / strays[1]))[np.isfinite(felt.angles + imagined.angles).any(axis=0)].sum()
-    )
+    known = np.isfinite(felt.angles + imagined.angles).any(axis=0)
+    total += STRAYING * np.square(np.log(strays[0] / strays[1]))[known].sum()
     if felt.poses and imagined.poses:
         motions = (poses[1:].motion_since(poses[:-1]) for poses in (felt.poses, imagined.poses))
         total += np.log1p(_mean_squares(np.subtract(*motions)) / MOTION_SLACK**2).sum()

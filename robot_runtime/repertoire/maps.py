@@ -66,10 +66,8 @@ class StepMap(Map):
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
         """The map grows from its rim, and most where its reach is least, so that it goes backwards too."""
         places = descriptors @ np.array([1, 1j])
-        sectors, reach = (
-            (self.SECTORS * (np.angle(places) / math.tau % 1)).astype(int) % self.SECTORS,
-            np.zeros(self.SECTORS),
-        )
+        sectors = (self.SECTORS * (np.angle(places) / math.tau % 1)).astype(int) % self.SECTORS
+        reach = np.zeros(self.SECTORS)
         np.maximum.at(reach, sectors, np.abs(places))
         return np.abs(places) / (reach[sectors] + 0.01) ** 1.3 * np.exp(performance / 4)
 

@@ -20,7 +20,7 @@ from robot_runtime.storage.documents import Section
 ARRAYS = ("parameters", "descriptors", "performance", "loads", "turns")
 
 
-class Search(Section):
+class BuildSettings(Section):
     """The settings that decide a build's result, and how far it has come."""
 
     seed: int
@@ -37,7 +37,7 @@ class Header(Section):
     descriptor: Literal["contact", "xy"] = "contact"
     imc: Mode = "off"
     trial_seconds: float = Field(gt=0, le=600)
-    search: Search | None = None
+    search: BuildSettings | None = None
     imported_from: str | None = None
 
 

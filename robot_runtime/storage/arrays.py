@@ -14,7 +14,7 @@ from firmware_bridge.errors import BadInput
 from robot_runtime.storage.documents import SectionT, validate
 from robot_runtime.storage.files import MEGABYTE, atomic_write, check_format, check_readable
 
-MAX_BYTES = 500 * MEGABYTE
+MAX_BYTES, MAX_NUMBERS = 400 * MEGABYTE, 50_000_000
 
 Arrays = dict[str, np.ndarray]
 
@@ -30,6 +30,8 @@ def read_arrays(schema: type[SectionT], path: Path, kind: str, version: int, rem
             header = from_json(str(stored["header"]))
             check_format(path, header["format"], kind, version)
             arrays = {name: stored[name] for name in stored.files if name != "header"}
+        if sum(values.size for values in arrays.values()) > MAX_NUMBERS:
+            raise BadInput(f"{path} holds more than {MAX_NUMBERS} numbers. Is it the right file?")
         finite = all(np.isfinite(values).all() for values in arrays.values())
     except BadInput:
         raise

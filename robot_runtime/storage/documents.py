@@ -16,6 +16,7 @@ MAX_VALUES = 100_000
 MAX_DEPTH = 200
 
 Angle = Annotated[float, BeforeValidator(lambda value: parse_angle(str(value)))]
+ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
 
 class Section(BaseModel):
@@ -68,8 +69,11 @@ def _refuse_repeated_keys(mapping: yaml.MappingNode) -> None:
 def read_yaml(path: Path) -> dict[str, Any]:
     check_readable(path, MAX_BYTES)
     try:
-        document = yaml.load(path.read_bytes(), _BoundedLoader)
+        document = yaml.load(content := path.read_bytes(), _BoundedLoader)
     except yaml.MarkedYAMLError as error:
+        if (at := content.find(":\N{NO-BREAK SPACE}".encode())) >= 0:  # YAML would blame the next line
+            number = len(content[: at + 1].splitlines())
+            raise BadInput(f"{path}, line {number} has a no-break space after a colon. Type a plain one.") from None
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise BadInput(f"{path} is not valid YAML: {line}{error.problem}. Correct that line.") from None
     except yaml.YAMLError:

@@ -14,7 +14,7 @@ from robot_runtime.gaits.gait import Gait
 from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import OPERATORS
 from robot_runtime.repertoire.outcomes import Outcomes
-from robot_runtime.repertoire.repertoire import Header, Repertoire, Search
+from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire
 from robot_runtime.storage.documents import require_same, validate
 from robot_runtime.storage.files import check_writable
 from sim_twin.building.map_elites import MapElites
@@ -48,7 +48,7 @@ def build_repertoire(
     """Build a repertoire and save it as `out`. The number of workers and any interruptions do not change it."""
     out = Path(out)
     checkpoint = out.with_name(out.name + ".checkpoint")
-    search = Search(seed=seed, operator=operator, backend=backend, generation_size=generation_size)
+    search = BuildSettings(seed=seed, operator=operator, backend=backend, generation_size=generation_size)
     _check(evaluations, search)
     check_writable(out, force or resume)
     if checkpoint.exists() and not (force or resume):
@@ -103,7 +103,7 @@ def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], left: int,
     elites.tell(children, runs, spent)
 
 
-def _check(evaluations: int, search: Search) -> None:
+def _check(evaluations: int, search: BuildSettings) -> None:
     if evaluations < 1 or search.generation_size < 1 or search.seed < 0:
         raise BadInput("Evaluations and generation size must be at least 1, and the seed at least 0.")
     if search.operator not in OPERATORS:
@@ -112,7 +112,7 @@ def _check(evaluations: int, search: Search) -> None:
         raise unknown("engine", search.backend, ENGINES)
 
 
-def _restore(elites: MapElites, path: Path, header: Header, search: Search) -> None:
+def _restore(elites: MapElites, path: Path, header: Header, search: BuildSettings) -> None:
     saved = Repertoire.load(path)
     saved.header.robot.require(header.robot, str(path))
     if saved.header.search is None:

@@ -9,14 +9,14 @@ from robot_runtime.description.robot import Robot
 from robot_runtime.repertoire.maps import Map
 from robot_runtime.repertoire.operators import OPERATORS
 from robot_runtime.repertoire.outcomes import Outcomes
-from robot_runtime.repertoire.repertoire import Header, Repertoire, Search, widen
+from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 
 
 class MapElites:
     """Its whole state is the repertoire so far, so any saved one resumes to the same result."""
 
     def __init__(
-        self, robot: Robot, kind: Map, header: Header, search: Search, known_gaits: Sequence[list[float]] = ()
+        self, robot: Robot, kind: Map, header: Header, search: BuildSettings, known_gaits: Sequence[list[float]] = ()
     ) -> None:
         from ribs.archives import GridArchive
 

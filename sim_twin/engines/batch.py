@@ -196,16 +196,11 @@ class BatchEngine(Engine):
 
     def _add_touch_sensors(self, spec: mujoco.MjSpec) -> None:
         """One per foot, one per link of the trunk, and one for the robot against itself."""
-        objects = mujoco.mjtObj
-        matches = [
-            (
-                objects.mjOBJ_GEOM,
-                "ground",
-                *((objects.mjOBJ_GEOM, "ground") if link is None else (objects.mjOBJ_BODY, str(link))),
-            )
-            for link in (*self._feet, *self._trunk)
-        ]
-        for objtype, objname, reftype, refname in (*matches, (objects.mjOBJ_XBODY, "0", objects.mjOBJ_XBODY, "0")):
+        kinds = mujoco.mjtObj
+        ground, robot = (kinds.mjOBJ_GEOM, "ground"), (kinds.mjOBJ_XBODY, "0")
+        # A leg that has gone keeps its sensor, which watches the ground meet itself and so never fires.
+        links = [ground if link is None else (kinds.mjOBJ_BODY, str(link)) for link in (*self._feet, *self._trunk)]
+        for (objtype, objname), (reftype, refname) in (*((ground, link) for link in links), (robot, robot)):
             spec.add_sensor(
                 type=mujoco.mjtSensor.mjSENS_CONTACT,
                 objtype=objtype,

@@ -67,6 +67,10 @@ def test_a_trials_travel_is_measured_to_a_centimetre(pictures):
     assert np.hypot(*error) < 0.01
 
 
+def test_a_camera_number_in_quotes_is_still_a_number():
+    assert [camera(device=device).device for device in ("1", "/dev/video1")] == [1, "/dev/video1"]
+
+
 def test_a_mirrored_floor_plan_is_refused(pictures):
     tracker = TagTracker(camera(floor={number: (x, -y) for number, (x, y) in FLOOR.items()}))
     assert tracker.locate(pictures[0][0]) is None

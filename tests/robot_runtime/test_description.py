@@ -164,6 +164,21 @@ def test_unusable_yaml_is_refused(tmp_path, text, cause):
         gk.load_robot(tmp_path / "robot.yaml")
 
 
+def test_keywords_may_be_in_any_letter_case(write_robot):
+    settings = gk.load_robot(write_robot(axis="-Y", estop="Hold", generator="POSTURE")).settings
+    assert (settings.limbs["rod"].segments[0].axis, settings.estop, settings.generator.kind) == (
+        "-y",
+        "hold",
+        "posture",
+    )
+
+
+def test_a_no_break_space_is_named_with_its_line(tmp_path):
+    (tmp_path / "robot.yaml").write_text("# pasted\nformat:\xa0gaitkeeper-robot/1\nname: x\n", "utf-8")
+    with pytest.raises(gk.BadInput, match="line 2 has a no-break space"):
+        gk.load_robot(tmp_path / "robot.yaml")
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_saved_on_windows_is_the_same_robot(spider, tmp_path, encoding):
     (tmp_path / "robot.YAML").write_text(spider.path.read_text(), encoding, newline="\r\n")

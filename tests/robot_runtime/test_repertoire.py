@@ -48,6 +48,7 @@ def text(columns, *order):
         lambda clean: clean.replace(" ", ", "),
         lambda clean: clean.replace(".", ",").replace(" ", ";"),
         lambda clean: clean.replace(" ", "\t"),
+        lambda clean: "".join(f'"{line} "\n' for line in clean.splitlines()),
     ],
 )
 def test_each_layout_as_people_save_it(hexapod, tmp_path, columns, layout, order, resave):

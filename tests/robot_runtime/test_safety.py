@@ -6,7 +6,7 @@ import pytest
 import gaitkeeper as gk
 from firmware_bridge.simulated.mock import MockBackend
 from robot_runtime.control.clock import SimulatedClock
-from robot_runtime.control.rig import Handling
+from robot_runtime.control.stance import Handling
 
 
 def swing(ticks):

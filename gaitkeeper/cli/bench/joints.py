@@ -51,12 +51,10 @@ def map_(
         if len(encoders.servos) < len(robot.joints):
             raise RunFailed(f"{len(encoders.servos)} servos answer, for {len(robot.joints)} joints. Run `bench scan`.")
         for joint, _, number in (item.rpartition("=") for item in assign):
-            if joint not in robot.joints or number not in encoders.servos:
-                raise (
-                    unknown("joint", joint, robot.joints)
-                    if number in encoders.servos
-                    else unknown("id", number, encoders.servos)
-                )
+            if joint not in robot.joints:
+                raise unknown("joint", joint, robot.joints)
+            if number not in encoders.servos:
+                raise unknown("id", number, encoders.servos)
             mapping.assign(joint, int(number))
         if waiting := [joint for joint in robot.joints if joint not in mapping.ids]:
             encoders.require_limp()
@@ -73,15 +71,12 @@ def map_(
 def _moved_servo(encoders: "Encoders", joint: str, taken: list[int]) -> int:
     from calibration.by_hand import the_one_moved
 
+    def turns() -> list[tuple[str, str]]:
+        return [(name, f"{math.degrees(angle):.0f}deg") for name, angle in encoders.turned(before).items()]
+
     while True:
         before = encoders.read()
-        prompts.watch(
-            f"Turn {joint} by hand, and leave it there.",
-            ("id", "turned"),
-            lambda before=before: [
-                (name, f"{math.degrees(angle):.0f}deg") for name, angle in encoders.turned(before).items()
-            ],  # type: ignore[misc]
-        )
+        prompts.watch(f"Turn {joint} by hand, and leave it there.", ("id", "turned"), turns)
         moved = the_one_moved(encoders.turned(before))
         if moved and int(moved) not in taken:
             return int(moved)
