@@ -76,7 +76,7 @@ def losses(name):
         healthy, *harmed = (
             fitness(walk(robot, gait, imc, spec.split(), "batch").path[-1] @ [1, 1j], 0) for spec in ("", *DAMAGES)
         )
-        rows.append([min(1 - score / healthy, 1) for score in harmed])
+        rows.append([np.clip(1 - score / healthy, 0, 1) for score in harmed])
     return np.transpose(rows)
 
 
@@ -84,7 +84,7 @@ def robustness():
     """Fitness kept under damage.
 
     A gait is learned on the healthy robot with each IMC, then walked for 60 s with the damage, in the batch engine.
-    The figure is the mean share of fitness lost, up to all of it, over the seven bodies where `off` loses 10 % or more.
+    The figure is the mean share of fitness lost, from none to all, over the seven bodies where `off` loses 10 % or more.
     """
     with Workers() as pool:
         results = np.array(list(pool.map(losses, [*BODIES, *unseen()])))

@@ -7,6 +7,7 @@ from firmware_bridge.units import Floats
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.controller import MAX_CORRECTION, Controller
 from robot_runtime.imc.response import Response
+from robot_runtime.safety.health import is_straining
 from robot_runtime.storage.arrays import Arrays
 
 LESSONS, FADING = 160, 0.985  # ticks remembered, and what is left of a lesson after each
@@ -27,7 +28,7 @@ class Adaptive(Controller):
     """
 
     def __init__(self, robot: Robot, lanes: tuple[int, ...] = ()) -> None:
-        count, self._response = len(robot.servos), Response(robot)
+        count, self._robot, self._response = len(robot.servos), robot, Response(robot)
         self._scale, self._fading = 1 / (RESOLUTION * np.sqrt(2 * count)), FADING ** np.arange(LESSONS)
         self._inverse_gain = self._response.gain / (self._response.gain**2 + DAMPING)
         self._forgetting, self._trust_step = robot.period / MEMORY_SECONDS, robot.period / TRUST_SECONDS
@@ -40,6 +41,7 @@ class Adaptive(Controller):
         # Running means: the error saved by correcting, and how much of each wanted move was made.
         self._saved, self._following = np.zeros((2, *self.trust.shape))
         self._advice = self._surprise = np.zeros_like(self.trust)
+        self._straining = np.zeros(self.trust.shape, bool)
 
     def correct(self, reference: Floats, reading: Reading, sent: Floats) -> Floats:
         if self._reference is not None:
@@ -72,6 +74,9 @@ class Adaptive(Controller):
         follows = self._following > -QUIET
         self.trust += self._trust_step * np.where(follows & (self._saved > -QUIET), 1, -1)
         self.trust.clip(0, 1, out=self.trust)
+        # Pushing a servo that already gives its all and stands still would only get it released as stalled.
+        strained, self._straining = self._straining, is_straining(self._robot, reading)
+        self.trust *= ~(strained & self._straining)
         lesson = LEARNING_RATE * self._surprise * follows
         self._bias += SHARED * lesson
         for memory, newest in ((self._poses, self._pose), (self._lessons, (1 - SHARED) * lesson)):

@@ -67,8 +67,7 @@ class Health:
     def _check_torque(self, t: float, reading: Reading, wanted_on: Flags) -> list[Event]:
         off = wanted_on & reading.answered & ~reading.powered & (reading.faults == 0)
         restarted, self._was_driven = off & self._was_driven, wanted_on & reading.powered
-        straining = np.abs(reading.torque) > STALL_LOAD * self._robot.motors.torque_limit
-        self._stalled = _streak(self._stalled, wanted_on & straining & (np.abs(reading.velocity) < STALL_SPEED))
+        self._stalled = _streak(self._stalled, wanted_on & is_straining(self._robot, reading))
         self._unpowered = _streak(self._unpowered, off)
         stalled, refusing = self._stalled > self._robot.ticks(STALL_SECONDS), self._unpowered > POWER_TRIES
         self.benched |= stalled | refusing
@@ -81,6 +80,10 @@ class Health:
     def _each(self, t: float, joints: Flags, kind: str, what: str, fault: bool = True) -> list[Event]:
         names = (self._robot.servos[joint].joint for joint in joints.nonzero()[0])
         return [Event(t, kind, name, f"{name} {what}", fault) for name in names]
+
+
+def is_straining(robot: Robot, reading: Reading) -> Flags:
+    return (np.abs(reading.torque) > STALL_LOAD * robot.motors.torque_limit) & (np.abs(reading.velocity) < STALL_SPEED)
 
 
 def _streak(counts: Indices, holds: Flags) -> Indices:

@@ -64,6 +64,13 @@ def test_adaptive_leaves_a_blocked_or_dead_joint_alone(hexapod, spec):
     assert corrections[2] < 0.01 < corrections[5]
 
 
+def test_adaptive_does_not_push_a_weak_servo_into_a_stall(data):
+    robot = gk.load_robot(data / "bodies" / "spider13.yaml")
+    with gk.connect(robot, imc="adaptive") as rig:
+        walked = rig.walk(gk.Gait.random(robot, 11), 15, ["weaken:all=0.3"])
+    assert "stall" not in {event.kind for event in walked.events}
+
+
 def test_adaptive_is_as_good_after_standing_still_for_an_hour(spider):
     rng, imc, sent = np.random.default_rng(0), make_controller("adaptive", spider), spider.stand
     for _ in range(8 * 3600):
