@@ -27,14 +27,18 @@ def blind_alarms(robot, walk):
     return times
 
 
+def struck(robot, gait, damage, seed):
+    """The walk, and its travel after the damage."""
+    with gk.connect(robot, gap=seed, seed=seed) as rig:
+        walk = rig.walk(gait, STRIKES_AT + AFTERWARDS, [f"{spec}@{STRIKES_AT}" for spec in damage])
+    return walk, complex(*(walk.path[-1] - walk.path[robot.ticks(STRIKES_AT)]))
+
+
 def damaged(robot):
     gait, delays, named = gk.load_gait(robot), {"with": [], "without": []}, []
     for seed, case in enumerate(walking_cases(robot)):
-        with gk.connect(robot, gap=seed, seed=seed) as rig:
-            walk = rig.walk(gait, STRIKES_AT + AFTERWARDS, [f"{spec}@{STRIKES_AT}" for spec in case.damage])
-        span, poses = robot.ticks(AFTERWARDS), [senses.pose for senses in walk.senses]
-        before, after = (poses[end].travel_since(poses[end - span])[0] for end in (-1 - span, -1))
-        if after <= 0.7 * before:
+        (_, unharmed), (walk, harmed) = (struck(robot, gait, damage, seed) for damage in ((), case.damage))
+        if (harmed / unharmed).real <= 0.7:
             for key, times in (("with", [event.t for event in alarms(walk)]), ("without", blind_alarms(robot, walk))):
                 delays[key].append(times[0] - STRIKES_AT if times else np.inf)
             if alarms(walk) and any(":leg" in spec for spec in case.damage):
@@ -63,7 +67,8 @@ def detection():
     """Noticing damage.
 
     Each case of the recovery study strikes 10 s into a walk with the adaptive IMC, and counts if it costs 30 % of the
-    next 5 s of travel. The healthy hour is walks of 10 to 90 s, with twelve gaits, sensor noise and rests.
+    way that the unharmed robot makes in the next 5 s. The healthy hour is walks of 10 to 90 s, with twelve gaits,
+    sensor noise and rests.
     """
     for name in ("hexapod", "spider"):
         yield from damaged(gk.load_robot(name))

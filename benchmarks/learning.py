@@ -84,7 +84,7 @@ def robustness():
     """Fitness kept under damage.
 
     A gait is learned on the healthy robot with each IMC, then walked for 60 s with the damage, in the batch engine.
-    The figure is the mean share of fitness lost, from none to all, over the seven bodies where `off` loses 10 % or more.
+    The figure is the mean share of fitness lost (none to all), over the seven bodies where `off` loses 10 % or more.
     """
     with Workers() as pool:
         results = np.array(list(pool.map(losses, [*BODIES, *unseen()])))

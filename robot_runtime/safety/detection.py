@@ -68,7 +68,8 @@ class Detector:
     def stop(self) -> None:
         self._normal = None
         self._ticks: deque[Tick] = deque(maxlen=2)
-        self._recent: deque[Floats] = deque(maxlen=self._robot.ticks(WINDOW_SECONDS))
+        # Each tick's surprise, as it was and in variances.
+        self._recent: deque[tuple[Floats, Floats]] = deque(maxlen=self._robot.ticks(WINDOW_SECONDS))
         self._unlearned: deque[tuple[Floats, Floats, Floats | None]] = deque()
         self._age = 0
 
@@ -105,12 +106,13 @@ class Detector:
         if surprise is None or normal.judged < self._robot.ticks(LEARNING_SECONDS):
             return []
         doubt = 1 + self._robot.ticks(LEARNING_SECONDS) / normal.judged  # a young spread is unsure
-        self._recent.append(np.minimum(surprise / (doubt * normal.variance + self._floor), CLIP))
-        evidence = np.sum(self._recent, axis=0) / self._robot.ticks(WINDOW_SECONDS)
+        self._recent.append((surprise, np.minimum(surprise / (doubt * normal.variance + self._floor), CLIP)))
+        sizes, evidence = np.sum(self._recent, axis=0) / self._robot.ticks(WINDOW_SECONDS)
         self.level = evidence.max() / THRESHOLD
         if self.level < 1:
             return []
-        return self._alarm(senses.t, evidence[: -len(MOTION_FLOOR)].reshape(2, -1).sum(axis=0), "feels wrong")
+        # Sound legs take over a hurt one's load and are as surely surprised, but by less.
+        return self._alarm(senses.t, sizes[: len(self._robot.servos)], "feels wrong")
 
     def _feeling(self, senses: Senses) -> Floats:
         earlier, last = self._ticks
