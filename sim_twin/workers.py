@@ -1,5 +1,6 @@
 """Runs jobs on other cores, or on a Dask cluster."""
 
+import pickle
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -34,7 +35,8 @@ class Workers:
         """Results in the order of the jobs. Fetching them `together` costs a cluster less."""
         try:
             if self._client:
-                futures = self._client.map(function, list(jobs), pure=False)
+                # The scheduler would otherwise pickle the function, robot and all, anew for every job.
+                futures = self._client.map(_call, list(jobs), pickled=self._pickle(function), pure=False)
                 yield from self._client.gather(futures) if together else (future.result() for future in futures)
             else:
                 yield from self._pool.map(function, jobs) if self._pool else map(function, jobs)
@@ -74,8 +76,12 @@ class Workers:
         require_extra("distributed", "cluster", "--cluster")
         from concurrent.futures import CancelledError
 
+        import dask
         import distributed
 
+        # The gaits of a generation are the graph, and each is sent only once.
+        self._opened.enter_context(dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"}))
+        self._pickle = distributed.protocol.pickle.dumps
         self._failures = (distributed.KilledWorker, CancelledError, OSError)
         try:
             self._client = self._opened.enter_context(
@@ -85,3 +91,7 @@ class Workers:
         except (OSError, ValueError, RuntimeError):
             self._opened.close()
             raise RunFailed(f"No Dask scheduler with workers answers at {address}. See docs/research.md.") from None
+
+
+def _call(job: object, pickled: bytes) -> object:
+    return pickle.loads(pickled)(job)

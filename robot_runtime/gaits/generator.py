@@ -42,7 +42,7 @@ class Generator(Section):
         return np.arange(self.size(robot))
 
     def confine(self, robot: "Robot", parameters: Floats) -> Floats:
-        return np.where(self.phases(robot), parameters % 1, parameters.clip(0, 1))
+        return (parameters - np.floor(parameters) * self.phases(robot)).clip(0, 1)
 
     def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
         """Each gait with its left side made to mirror its right: half a stride later where `alternating`, else at once.

@@ -128,4 +128,5 @@ class Repertoire:
 
 def widen(values: np.ndarray) -> Floats:
     """Numbers as the file keeps them, to six decimals, so that saving and loading changes nothing."""
-    return np.round(values.astype(np.float32).astype(float), 6)
+    wide = values.astype(np.float32, copy=False).astype(float)
+    return wide.round(6, out=wide)

@@ -14,7 +14,7 @@ from robot_runtime.gaits.gait import Gait
 from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import OPERATORS
 from robot_runtime.repertoire.outcomes import Outcomes
-from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire
+from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 from robot_runtime.storage.documents import require_same, validate
 from robot_runtime.storage.files import check_writable
 from sim_twin.building.map_elites import MapElites
@@ -64,9 +64,9 @@ def build_repertoire(
     with Workers(workers, cluster) as pool:
 
         def evaluate(gaits: Floats, variant: int = 0) -> Outcomes:
-            job = partial(simulator.evaluate, generator, seconds=kind.seconds, variant=variant)
+            job = partial(_walk, simulator, header, variant)
             jobs = min(len(gaits), max(pool.count, len(gaits) // MAX_JOB))
-            return Outcomes.join(list(pool.map(job, np.array_split(gaits, jobs), together=True)))
+            return Outcomes.join(list(pool.map(job, np.array_split(gaits.astype(np.float32), jobs), together=True)))
 
         pool.warm_up(partial(simulator.replay, robot.stand[None]))
         elites = MapElites(robot, kind, header, search, seeds)
@@ -89,6 +89,11 @@ def build_repertoire(
     repertoire.save(out, force or resume)
     checkpoint.unlink(missing_ok=True)
     return repertoire
+
+
+def _walk(simulator: Simulator, header: Header, variant: int, gaits: np.ndarray) -> Outcomes:
+    """Gaits travel as the file keeps them, in half the bytes."""
+    return simulator.evaluate(header.generator, widen(gaits), header.trial_seconds, variant=variant)
 
 
 def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], left: int, careful: bool) -> None:
