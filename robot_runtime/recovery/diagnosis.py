@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -36,8 +37,9 @@ class Diagnosis:
 
 
 def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], deadline: float = np.inf) -> Diagnosis:
-    """Adds the most telling damage, for as long as one tells. `deadline` is in this process's CPU seconds."""
+    """`deadline` is in this process's CPU seconds."""
 
+    @cache
     def mismatch(situation: Situation) -> float:
         if time.process_time() > deadline and situation:
             return np.inf
@@ -47,11 +49,24 @@ def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], dead
 
     felt, jams = walks[-1], {jam.target: jam for walk in walks for jam in _jams(robot, walk)}
     certain = [*([jam] for jam in jams.values()), *_explanations_of_silence(robot, felt)]
-    situation = tuple(explanations[0] for explanations in certain)
+    suspects = list(_suspects(robot, felt))
+    likeliest = tuple(explanations[0] for explanations in certain)
+    situation = _with_telling_damage(likeliest, suspects, mismatch)
+    # Only now are the less likely explanations heard, or they would soak up damage that lies elsewhere.
     for number, explanations in enumerate(certain):
         rivals = [(*situation[:number], each, *situation[number + 1 :]) for each in explanations]
         situation = min(rivals, key=lambda rival: mismatch(rival) + EVIDENCE / 2 * (rival is not rivals[0]))
-    least, suspects = mismatch(situation), list(_suspects(robot, felt))
+    if situation[: len(certain)] != likeliest:
+        situation = min(_with_telling_damage(situation[: len(certain)], suspects, mismatch), situation, key=mismatch)
+    errors = _mean_squares(felt.angles - imagination.replay(felt.goals, situation).angles)
+    return Diagnosis(situation, bool(errors.any() and np.median(errors[errors > 0]) < POOR_FIT**2))
+
+
+def _with_telling_damage(
+    situation: Situation, suspects: Sequence[Damage], mismatch: Callable[[Situation], float]
+) -> Situation:
+    """Adds the suspect that tells most, for as long as one tells."""
+    least = mismatch(situation)
     for _ in range(MAX_DAMAGES):
         taken = {(damage.kind, damage.target) for damage in situation}
         fresh = [each for each in suspects if not {(each.kind, each.target), ("lock", each.target)} & taken]
@@ -60,8 +75,7 @@ def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], dead
             break
         least, situation = ranked[0][0], (*situation, fresh[ranked[0][1]])
         suspects = [fresh[number] for _, number in ranked[1:FINALISTS]]
-    errors = _mean_squares(felt.angles - imagination.replay(felt.goals, situation).angles)
-    return Diagnosis(situation, bool(errors.any() and np.median(errors[errors > 0]) < POOR_FIT**2))
+    return situation
 
 
 def _mean_squares(errors: Floats) -> Floats:

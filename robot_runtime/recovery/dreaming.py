@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Floats, Indices
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.search import Problem, Proposal
 from robot_runtime.repertoire.maps import make_map
@@ -15,7 +15,7 @@ from robot_runtime.repertoire.outcomes import Imagination, Outcomes, Situation
 # Work is counted in imagined walks of 5 s, so a seed fixes the result. A slow computer stops at the deadline.
 WALKS, SURVEY_SHARE, GENERATION, PARENTS = 1500, 0.15, 30, 4
 GLIMPSE = 0.5  # share of a trial by which the search judges a gait
-SHORTLIST, VARIANTS = 30, 3
+SHORTLIST, CELLS_LISTED, VARIANTS = 30, 15, 3
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,7 @@ class Dream:
 
     def shortlist(self) -> Shortlist | None:
         """The leaders, each judged again in other physics, since the very best of many are partly lucky."""
-        _, distinct = np.unique(self._merit, return_index=True)
-        rows, task = distinct[::-1][:SHORTLIST], self._problem.task
+        rows, task = self._leaders(), self._problem.task
         runs = [self._evaluate(self._gaits[rows], self._seconds, variant) for variant in range(VARIANTS + 1)]
         scores = np.mean(
             [np.where(run.upright, task.score_at(run.end, self._seconds), task.failure) for run in runs], axis=0
@@ -79,6 +78,12 @@ class Dream:
             for row, descriptor in zip(rows[safe], descriptors[safe], strict=True)
         ]
         return Shortlist(proposals, scores[safe], drawbacks[safe]) if proposals else None
+
+    def _leaders(self) -> Indices:
+        """The best gaits bred are close kin, and fail together. So a share of the places goes to the best cells."""
+        ranked = np.unique(self._merit, return_index=True)[1][::-1]
+        cells = ranked[ranked < len(self._cells)][:CELLS_LISTED]
+        return np.concatenate([ranked[~np.isin(ranked, cells)][: SHORTLIST - len(cells)], cells])
 
     def _has_time(self, deadline: float) -> bool:
         return not len(self._gaits) or time.process_time() < deadline

@@ -71,7 +71,15 @@ def test_no_stop_uses_every_trial_and_the_result_is_a_fresh_walk(spider):
 
 
 @pytest.mark.parametrize(
-    "specs", [["remove:leg2", "remove:leg4"], ["unpower:leg0"], ["shorten:leg4=0.5"], ["lock:leg1_lift=-30deg"], []]
+    "specs",
+    [
+        ["remove:leg2", "remove:leg4"],
+        ["remove:leg0", "shorten:leg5=0.8"],
+        ["unpower:leg0"],
+        ["shorten:leg4=0.5"],
+        ["lock:leg1_lift=-30deg"],
+        [],
+    ],
 )
 def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
     with gk.connect(hexapod, gap=3) as rig:
