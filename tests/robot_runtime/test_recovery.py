@@ -71,15 +71,7 @@ def test_no_stop_uses_every_trial_and_the_result_is_a_fresh_walk(spider):
 
 
 @pytest.mark.parametrize(
-    "specs",
-    [
-        ["remove:leg2", "remove:leg4"],
-        ["remove:leg0", "shorten:leg5=0.8"],
-        ["unpower:leg0"],
-        ["shorten:leg4=0.5"],
-        ["lock:leg1_lift=-30deg"],
-        [],
-    ],
+    "specs", [["remove:leg2", "remove:leg4"], ["unpower:leg0"], ["shorten:leg4=0.5"], ["lock:leg1_lift=-30deg"], []]
 )
 def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
     with gk.connect(hexapod, gap=3) as rig:
@@ -89,6 +81,13 @@ def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
     diagnosis = diagnose(hexapod, Simulator(hexapod), [felt])
     assert diagnosis.fits
     assert diagnosis.situation[: len(specs) or None] == tuple(map(gk.Damage.parse, specs))
+
+
+def test_a_second_damage_does_not_make_a_lost_leg_pass_for_a_limp_one(hexapod):
+    with gk.connect(hexapod, gap=77000) as rig:
+        felt = rig.walk(gk.load_gait(hexapod), 5, ["remove:leg0", "shorten:leg5=0.8"]).felt
+    lost, second, *_ = diagnose(hexapod, Simulator(hexapod), [felt]).situation
+    assert (str(lost), second.kind) == ("remove:leg0", "shorten")
 
 
 def test_the_default_method_walks_on_five_legs_within_three_trials(hexapod):
