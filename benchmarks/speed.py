@@ -33,7 +33,7 @@ def building():
     """Building a repertoire.
 
     Wall time of whole `repertoire build` commands for each 5 simulated seconds, against the CPU time of
-    `plain_pybullet_hexapod.py`, which takes 0.68 of pyhexapod's. The hexapod gets 20,000 evaluations, the others 3,000.
+    `plain_pybullet_hexapod.py`, which takes 0.68 of pyhexapod's. The hexapod gets 20,000 evaluations, the rest 3,000.
     """
     plain = baseline("plain_pybullet_hexapod.py")
     one, two = (seconds_per_gait("hexapod", 20_000, "--workers", workers) for workers in (1, 2))
@@ -46,6 +46,11 @@ def building():
             f"{1000 * seconds_per_gait(robot, 3000, '--workers', 1):.1f} ms",
         )
     robot, times = gk.load_robot("hexapod"), []
+    with scratch() as folder:
+        gk.build_repertoire(robot, 10, folder / "first.npz", workers=1)
+        started = time.perf_counter()
+        gk.build_repertoire(robot, 3000, folder / "second.npz", workers=1)
+        yield "Hexapod from Python, once its imports are done", f"{(time.perf_counter() - started) / 3:.2f} ms"
     with gk.connect(robot) as rig:
         for _ in range(15):
             started = time.process_time()
