@@ -17,7 +17,7 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from benchmarks import bench, bus, daemon, detection, learning, recovery, repertoires, speed
-from benchmarks.common import ROOT, WORK, Missing
+from benchmarks.common import ROOT, WORK, Missing, scratch
 
 PAGE = ROOT / "docs" / "measurements.md"
 SUITES = {
@@ -77,6 +77,8 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or SUITES:
         print(f"{name}:", flush=True)
         try:
-            publish(name, section(name))
+            with scratch() as state:  # so that no suite meets the user's models, or another suite's
+                os.environ["XDG_STATE_HOME"] = str(state)
+                publish(name, section(name))
         except Missing as missing:
             print(f"Skipped, for lack of {missing}.")
