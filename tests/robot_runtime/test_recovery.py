@@ -9,9 +9,10 @@ import gaitkeeper as gk
 from gaitkeeper.recovery import pose_problem
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.diagnosis import diagnose
+from robot_runtime.recovery.dreaming import Shortlist
 from robot_runtime.recovery.methods import METHODS
 from robot_runtime.recovery.procedure import run_recovery
-from robot_runtime.recovery.search import Told
+from robot_runtime.recovery.search import Proposal, Told
 from sim_twin.imagination import Simulator
 
 
@@ -88,6 +89,28 @@ def test_a_second_damage_does_not_make_a_lost_leg_pass_for_a_limp_one(hexapod):
         felt = rig.walk(gk.load_gait(hexapod), 5, ["remove:leg0", "shorten:leg5=0.8"]).felt
     lost, second, *_ = diagnose(hexapod, Simulator(hexapod), [felt]).situation
     assert (str(lost), second.kind) == ("remove:leg0", "shorten")
+
+
+def search_with_shortlist(robot, expected, drawbacks):
+    """After its first trial and its thinking, with these hopes of some unrelated gaits."""
+    problem = pose_problem(robot, gk.load_repertoire(robot), gk.load_gait(robot))
+    gaits = [gk.Gait.random(robot, seed).model_copy(update={"suits": []}) for seed in range(len(expected))]
+    search = METHODS["default"](problem)
+    search._think = lambda *_: Shortlist([*map(Proposal, gaits)], np.array(expected), np.array(drawbacks))
+    search.tell(Told(search.ask(), 0.14))
+    return search
+
+
+def test_it_does_not_hold_out_for_a_fast_gait_that_it_would_never_choose(hexapod):
+    search = search_with_shortlist(hexapod, [0.2, 0.3], [0, 0.2])
+    search.tell(Told(search.ask(), 0.2))
+    assert search.done
+
+
+def test_one_fall_does_not_make_it_content_with_the_damaged_gait(hexapod):
+    search = search_with_shortlist(hexapod, [0.25, 0.24], [0, 0])
+    search.tell(Told(search.ask(), 0))
+    assert not search.done
 
 
 def test_the_default_method_walks_on_five_legs_within_three_trials(hexapod):

@@ -15,7 +15,8 @@ from robot_runtime.repertoire.outcomes import Imagination
 
 DIAGNOSIS_SECONDS, SEARCH_SECONDS = 3.0, 8.0  # of CPU time, for a whole recovery
 LENGTH, NOISE, KAPPA = 0.3, 0.05, 0.1
-SATISFIED, DISAPPOINTED, PATIENCE = 0.85, 0.5, 3  # shares of the best score expected; trials
+SATISFIED, AS_IMAGINED, DISAPPOINTED = 0.85, 0.8, 0.5  # shares of the score expected
+PATIENCE = 3  # trials
 
 
 class Imagining(Search):
@@ -37,9 +38,8 @@ class Imagining(Search):
             self._thinking.append(time.process_time() - started)
         if self._shortlist is None or self._disappointed:
             return self._fallback.ask()
-        expected, spread = self._beliefs(self._shortlist)
-        choice = int(np.argmax(expected - self._shortlist.drawbacks + KAPPA * spread))
-        return replace(self._shortlist.proposals[choice], expected=float(expected[choice]))
+        choice, hope = self._choice(self._shortlist)
+        return replace(self._shortlist.proposals[choice], expected=hope)
 
     def tell(self, told: Told) -> None:
         super().tell(told)
@@ -51,8 +51,16 @@ class Imagining(Search):
             return super().done
         if self._shortlist is None or self._disappointed:
             return self._fallback.done
-        hope = self._beliefs(self._shortlist)[0].max()
-        return bool(self._imagined and hope > 0 and self.scores.max() >= SATISFIED * hope)
+        if not self._imagined:
+            return False
+        best, hope, first_hope = (
+            self.scores.max(),
+            self._choice(self._shortlist)[1],
+            self._imagined[0].proposal.expected,
+        )
+        # One bad trial lowers every hope, which is no reason to be content with it.
+        may_stop = best >= AS_IMAGINED * (first_hope or 0) or len(self._imagined) >= PATIENCE
+        return bool(may_stop and hope > 0 and best >= SATISFIED * hope)
 
     @property
     def _should_think(self) -> bool:
@@ -82,6 +90,12 @@ class Imagining(Search):
             return False
         hope = self._shortlist.expected.max()
         return bool(hope <= 0 or max(told.score for told in self._imagined) < DISAPPOINTED * hope)
+
+    def _choice(self, shortlist: Shortlist) -> tuple[int, float]:
+        """The gait to try next, and what is expected of it."""
+        expected, spread = self._beliefs(shortlist)
+        choice = int(np.argmax(expected - shortlist.drawbacks + KAPPA * spread))
+        return choice, float(expected[choice])
 
     def _beliefs(self, shortlist: Shortlist) -> tuple[Floats, Floats]:
         """What is expected of each gait once the trials have corrected imagination, and how unsure that is."""
