@@ -80,6 +80,7 @@ class Detector:
             self.start(self._gait)
 
     def note(self, tick: Tick) -> None:
+        self._age += tick.phase == "walk"
         if tick.phase == "walk" and not tick.missed:
             self._ticks.append(tick)
         else:
@@ -94,8 +95,7 @@ class Detector:
             )
         if not senses.reading.powered[senses.reading.answered].all() or senses.events:
             self._recent.clear()
-        self._age += 1
-        if len(self._ticks) < 2 or self._age <= self._robot.ticks(SETTLING_SECONDS):
+        if len(self._ticks) < 2 or self._age < self._robot.ticks(SETTLING_SECONDS):
             return []
         place, feeling = np.concatenate([tick.reference for tick in self._ticks]), self._feeling(senses)
         normal, surprise = self._normal, self._normal.surprise(place, feeling)

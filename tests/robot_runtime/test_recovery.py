@@ -108,7 +108,7 @@ def test_it_does_not_hold_out_for_a_fast_gait_that_it_would_never_choose(hexapod
 
 
 def test_one_fall_does_not_make_it_content_with_the_damaged_gait(hexapod):
-    search = search_with_shortlist(hexapod, [0.25, 0.24], [0, 0])
+    search = search_with_shortlist(hexapod, [0.25], [0])
     search.tell(Told(search.ask(), 0))
     assert not search.done
 
