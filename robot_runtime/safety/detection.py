@@ -15,7 +15,7 @@ SETTLING_SECONDS, WINDOW_SECONDS, LEARNING_SECONDS, SPREAD_SECONDS = 1.0, 2.0, 1
 FAMILIAR = 0.1  # rad RMS between two points of a stride that count as the same
 # The least spread of a residual in rad, of a load as a share of the cap, and of each channel of `Pose.motion`.
 RESIDUAL_FLOOR, LOAD_FLOOR, MOTION_FLOOR = 0.005, 0.04, (0.004, 0.004, 0.015, 0.02, 0.02)
-CLIP, THRESHOLD = 25.0, 11.0  # in variances: for one tick, and for the mean of any channel over the window
+CLIP, THRESHOLD = 32.0, 11.0  # in variances: for one tick, and for the mean of any channel over the window
 MAX_GAITS = 8
 
 
