@@ -3,7 +3,7 @@
     python -m benchmarks.run [SUITE]...
 
 A suite is a function that yields rows of measure, figure and target. Its docstring is its title and its method.
-All of them take about four hours on two cores. Long ones resume from benchmarks/.work; empty it after a change.
+All of them take about three hours on two cores. Long ones resume from benchmarks/.work; empty it after a change.
 """
 
 import fcntl
