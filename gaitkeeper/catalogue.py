@@ -1,6 +1,7 @@
 """Finds robots, gaits and repertoires by built-in name or by path."""
 
 import logging
+import os
 from importlib.resources import files
 from pathlib import Path
 
@@ -92,4 +93,8 @@ def _own_repertoire(robot: Robot) -> Path:
 
 def _note_changes(made_for: Identity, robot: Robot, path: str | Path) -> None:
     if made_for.build != robot.identity.build:
-        _log.warning("%s is out of date: %s's sizes, masses, servos or limits have changed.", path, robot.name)
+        _log.warning(
+            "%s is out of date: %s's sizes, masses, servos or limits have changed. Make it again for best results.",
+            os.path.normpath(path),
+            robot.name,
+        )

@@ -84,5 +84,6 @@ def operate(folder: Path, words: tuple[str, ...]) -> Result:
 
     state = channel.operate(folder, words)
     if words[0] == "status":
-        table(list(state["servos"][0]), [list(servo.values()) for servo in state["servos"]])
+        headings = "joint", "id", "on bus", "torque", "ticks", "goal", "watchdog", "°C", "faults", "rad"
+        table(headings, [list((servo | {"faults": ", ".join(servo["faults"])}).values()) for servo in state["servos"]])
     return state

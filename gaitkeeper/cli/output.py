@@ -82,9 +82,9 @@ def say(text: str = "", style: str | None = None) -> None:
 
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
-    from rich.table import Table
+    from rich.table import Column, Table
 
-    cells = Table(*headings, box=None, pad_edge=False)
+    cells = Table(*(Column(heading, overflow="fold") for heading in headings), box=None, pad_edge=False)
     for row in rows:
         cells.add_row(*(printable(str(cell)) for cell in row))
     return cells

@@ -23,6 +23,7 @@ from robot_runtime.repertoire.repertoire import Repertoire
 from robot_runtime.storage.files import atomic_write
 
 COLOURS = {"Intact": "#2a6fb0", "Damaged": "#c8452d", "Recovered": "#1f8a5b"}
+LEAST_SPAN = 0.2  # rad; less would magnify the noise of a joint that stands still
 TRACES: dict[str, dict[str, Any]] = {
     "goal": {"color": "#b9c2cb"},
     "measured": {"color": "#2a6fb0", "linewidth": 1},
@@ -49,6 +50,9 @@ def trace_grid(panels: Mapping[str, tuple[Floats, Floats, Floats, Floats | None]
         for (label, style), angles in zip(TRACES.items(), traces, strict=True):
             if angles is not None:
                 axes.plot(times, angles, label=label, **style)
+        low, high = axes.get_ylim()
+        margin = max(LEAST_SPAN - (high - low), 0) / 2
+        axes.set_ylim(low - margin, high + margin)
         axes.set_title(title, size=9, parse_math=False)
         axes.tick_params(labelsize=8)
         axes.spines[["top", "right"]].set_visible(False)

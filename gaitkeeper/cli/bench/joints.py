@@ -185,7 +185,9 @@ def range_(robot_name: str, targets: tuple[str, ...], end: "End | None", **bus: 
                 calibration = with_end(calibration, robot, name, side, encoders.read()[name])
             calibration.save(path, force=True)
     measured = {name: joint for name, joint in calibration.joints.items() if joint.measured_range}
-    say(f"{path} has the ranges of {len(measured)} of {len(robot.joints)} joints.", "bold")
+    if end:
+        say(f"Recorded the {end} end of {len(joints)} joints.")
+    say(f"{path} has both ends of {len(measured)} of {len(robot.joints)} joints.", "bold")
     return {
         "ranges": {name: joint.measured_range for name, joint in measured.items()},
         "directions": {name: joint.direction for name, joint in measured.items()},

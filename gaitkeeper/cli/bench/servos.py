@@ -48,13 +48,11 @@ def scan(port: str | None, profile: Path | None, bauds: tuple[int, ...], robot_n
     result: Result = {"port": bus.path, "servos": servos, "problems": problems}
     if servos:
         say(bus.path, "bold")
-        table(
-            list(servos[0]),
-            [
-                [*list(servo.values())[:-1], ", ".join(found.faults.words)]
-                for servo, found in zip(servos, answers, strict=True)
-            ],
-        )
+        rows = [
+            list((servo | {"faults": ", ".join(found.faults.words)}).values())
+            for servo, found in zip(servos, answers, strict=True)
+        ]
+        table(("id", "model", "baud", "protocol", "ticks", "torque", "volts", "°C", "faults"), rows)
     if problems and (robot or not servos):
         return result | {"error": "\n".join(problems)}
     for problem in problems:
