@@ -51,25 +51,33 @@ def diagnose(robot: Robot, imagination: Imagination, walks: Sequence[Felt], dead
     certain = [*([jam] for jam in jams.values()), *_explanations_of_silence(robot, felt)]
     suspects = list(_suspects(robot, felt))
     likeliest = tuple(explanations[0] for explanations in certain)
-    situation = _with_telling_damage(likeliest, suspects, mismatch)
+    situation = _with_telling_damage(robot, likeliest, suspects, mismatch)
     # Only now are the less likely explanations heard, or they would soak up damage that lies elsewhere.
     for number, explanations in enumerate(certain):
         rivals = [(*situation[:number], each, *situation[number + 1 :]) for each in explanations]
         situation = min(rivals, key=lambda rival: mismatch(rival) + EVIDENCE / 2 * (rival is not rivals[0]))
     if situation[: len(certain)] != likeliest:
-        situation = min(_with_telling_damage(situation[: len(certain)], suspects, mismatch), situation, key=mismatch)
+        situation = min(
+            _with_telling_damage(robot, situation[: len(certain)], suspects, mismatch), situation, key=mismatch
+        )
     errors = _mean_squares(felt.angles - imagination.replay(felt.goals, situation).angles)
     return Diagnosis(situation, bool(errors.any() and np.median(errors[errors > 0]) < POOR_FIT**2))
 
 
 def _with_telling_damage(
-    situation: Situation, suspects: Sequence[Damage], mismatch: Callable[[Situation], float]
+    robot: Robot, situation: Situation, suspects: Sequence[Damage], mismatch: Callable[[Situation], float]
 ) -> Situation:
     """Adds the suspect that tells most, for as long as one tells."""
     least = mismatch(situation)
     for _ in range(MAX_DAMAGES):
         taken = {(damage.kind, damage.target) for damage in situation}
-        fresh = [each for each in suspects if not {(each.kind, each.target), ("lock", each.target)} & taken]
+        # A limp leg flops about by chance, and any further damage to it would only be fitted to that chance.
+        limp = {name for servo in robot.servos if ("unpower", servo.leg) in taken for name in (servo.leg, servo.joint)}
+        fresh = [
+            each
+            for each in suspects
+            if each.target not in limp and not {(each.kind, each.target), ("lock", each.target)} & taken
+        ]
         ranked = sorted((mismatch((*situation, damage)), number) for number, damage in enumerate(fresh))
         if not ranked or ranked[0][0] > least - EVIDENCE:
             break

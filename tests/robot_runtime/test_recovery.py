@@ -119,6 +119,7 @@ def test_the_default_method_walks_on_five_legs_within_three_trials(hexapod):
         intact = rig.trial(tripod).speed
         rig.damage("unpower:leg3")
         recovery = gk.recover(rig, gk.load_repertoire(hexapod), tripod, max_trials=3)
+    assert recovery.diagnosis.count("leg3") == 1
     assert recovery.trials[0].walk is recovery.damaged  # the probe counts as a trial
     assert recovery.recovered.speed > 0.7 * intact > recovery.damaged.speed
 
