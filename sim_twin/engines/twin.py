@@ -3,7 +3,6 @@
 import math
 import os
 import sys
-import tempfile
 import time
 import weakref
 from functools import cache
@@ -14,12 +13,11 @@ import numpy as np
 
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
-from robot_runtime.description.body import Body
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
+from sim_twin.engines.bullet_bodies import Parts, add_ballasted_robot, add_geared_robot, add_ground
 from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, State, Touches
-from sim_twin.engines.rotors import GEAR_RATIO, stable_step, with_geared_rotors, with_rotors_on_links
-from sim_twin.engines.urdf import to_urdf
+from sim_twin.engines.rotors import GEAR_RATIO, stable_step
 from sim_twin.world import GRAVITY, World
 
 MAX_STEP, MIN_STEP = 1 / 160, 1 / 240  # a body that would need a shorter step gets geared rotors instead
@@ -46,6 +44,7 @@ def _import_pybullet() -> ModuleType:
 class TwinEngine(Engine):
     """Applies the servo law as a torque at every step, because PyBullet's own motor is rigid."""
 
+    _ground: int
     _ground_at: tuple[float, float]
 
     def __init__(self, robot: Robot, world: World | None = None, gui: bool = False, max_step: float = MAX_STEP) -> None:
@@ -125,7 +124,8 @@ class TwinEngine(Engine):
         bullet.resetSimulation(**here)
         bullet.setGravity(0, 0, -GRAVITY, **here)
         bullet.setPhysicsEngineParameter(fixedTimeStep=self.step_seconds, deterministicOverlappingPairs=1, **here)
-        self._load_ground(*state.pose.position[:2])
+        self._ground_at = state.pose.position[0], state.pose.position[1]
+        self._ground = add_ground(bullet, self._id, self.robot, self.world.friction, self._ground_at, GROUND_REACH)
         self._load_robot()
         centre = bullet.multiplyTransforms(state.pose.position, state.pose.orientation, *self._centre)
         bullet.resetBasePositionAndOrientation(self._robot, *centre, **here)
@@ -139,62 +139,18 @@ class TwinEngine(Engine):
             bullet.configureDebugVisualizer(bullet.COV_ENABLE_GUI, 0, **here)
             bullet.resetDebugVisualizerCamera(1.0, 30, -30, state.pose.position, **here)
 
-    def _load_ground(self, x: float, y: float) -> None:
-        """A plane is exact for round feet. It meets a flat foot one corner at a time, so those get a slab."""
-        bullet, here, links = self._bullet, {"physicsClientId": self._id}, self.robot.body.links
-        feet = (links[leg[-1] + 1] for leg in self.robot.legs.values())
-        if any(shape.kind == "box" for foot in feet for shape in foot.shapes):
-            solid = {"halfExtents": (GROUND_REACH, GROUND_REACH, 1), "collisionFramePosition": (0, 0, -1)}
-            shape = bullet.createCollisionShape(bullet.GEOM_BOX, **solid, **here)
-        else:
-            shape = bullet.createCollisionShape(bullet.GEOM_PLANE, **here)
-        self._ground: int = bullet.createMultiBody(0, shape, basePosition=(x, y, 0), **here)
-        self._ground_at = x, y
-        bullet.changeDynamics(self._ground, -1, lateralFriction=self.world.friction, **here)
-
     def _load_robot(self) -> None:
         bullet, here, count = self._bullet, {"physicsClientId": self._id}, len(self._joints)
-        rotors = self.robot.motors.stepped_inertia(self.step_seconds)[self._joints]
+        motors = self.robot.motors[self._joints]
+        parts = Parts(
+            self.world.body, self._stops, motors, motors.stepped_inertia(self.step_seconds), self.robot.mounted
+        )
+        self._robot = (add_geared_robot if self._geared else add_ballasted_robot)(bullet, self._id, parts)
         self._indices = list(range(count))
         self._shafts = [joint + count * self._geared for joint in self._indices]  # where the motors push
-        (self._load_geared if self._geared else self._load_ballasted)(rotors)
         self._centre = bullet.getDynamicsInfo(self._robot, -1, **here)[3:5]
-        bullet.changeDynamics(self._robot, -1, linearDamping=0, angularDamping=0, maxJointVelocity=1e4, **here)
-        for link in (-1, *self._indices):
-            bullet.changeDynamics(self._robot, link, lateralFriction=1, **here)
         for first, second in self._never_collide:
             bullet.setCollisionFilterPair(self._robot, self._robot, first - 1, second - 1, 0, **here)
-
-    def _load_geared(self, rotors: Floats) -> None:
-        bullet, here = self._bullet, {"physicsClientId": self._id}
-        endless = np.tile((1.0, -1.0), (len(rotors), 1))  # a range that is inside out has no stops
-        self._load_urdf(with_geared_rotors(self.world.body, rotors), np.vstack([self._stops, endless]))
-        for joint, shaft in zip(self._indices, self._shafts, strict=True):
-            bullet.setJointMotorControl2(self._robot, shaft, bullet.VELOCITY_CONTROL, force=0, **here)
-            pair = self._robot, shaft, self._robot, joint
-            gear = bullet.createConstraint(*pair, bullet.JOINT_GEAR, (1, 0, 0), (0, 0, 0), (0, 0, 0), **here)
-            bullet.changeConstraint(gear, gearRatio=-GEAR_RATIO, maxForce=1e4, **here)
-
-    def _load_ballasted(self, rotors: Floats) -> None:
-        """PyBullet's loader refuses tensors as lopsided as a rotor makes them, so a ballast is taken off after it."""
-        bullet, here, ballast = self._bullet, {"physicsClientId": self._id}, float(rotors.max(initial=0))
-        self._load_urdf(with_rotors_on_links(self.world.body, rotors, ballast), self._stops)
-        for link in self._indices:
-            moments = np.array(bullet.getDynamicsInfo(self._robot, link, **here)[2]) - ballast
-            bullet.changeDynamics(self._robot, link, localInertiaDiagonal=moments, **here)
-
-    def _load_urdf(self, body: Body, ranges: Floats) -> None:
-        bullet, motors = self._bullet, self.robot.motors[np.resize(self._joints, len(ranges))]
-        flags = bullet.URDF_USE_INERTIA_FROM_FILE | bullet.URDF_USE_SELF_COLLISION | bullet.URDF_USE_IMPLICIT_CYLINDER
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "robot.urdf"
-            path.write_text(to_urdf("robot", body, ranges, motors), "utf-8")
-            self._robot = bullet.loadURDF(
-                str(path),
-                useFixedBase=self.robot.mounted,
-                flags=flags | bullet.URDF_MAINTAIN_LINK_ORDER,
-                physicsClientId=self._id,
-            )
 
     def _refit(self) -> None:
         bullet, here = self._bullet, {"physicsClientId": self._id}

@@ -100,8 +100,9 @@ def test_shortened_legs_lower_the_body_and_payload_adds_its_mass(hexapod, engine
     assert body.mass == pytest.approx(3.16 - 6 * 0.03 + 0.5)
 
 
-def test_a_robot_with_every_leg_removed_does_not_walk(hexapod, engine):
-    walked = walk(hexapod, engine, ["remove:all"], seconds=1)
+@pytest.mark.parametrize("name", ["hexapod", "spider"])
+def test_a_robot_with_every_leg_removed_does_not_walk(robots, engine, name):
+    walked = walk(robots(name), engine, ["remove:all"], seconds=1)
     assert walked.stopped_by.kind == "bus_lost"
     assert (walked.speed, walked.tracking_rms) == (None, None)
 
