@@ -68,7 +68,7 @@ def detection():
 
     Each case of the recovery study strikes 10 s into a walk with the adaptive IMC, and counts if it costs 30 % of the
     way that the unharmed robot makes in the next 5 s. The healthy hour is walks of 10 to 90 s, with twelve gaits,
-    sensor noise and rests.
+    sensor noise and rests. A fault in the detector's settling time was corrected after a run of these cases.
     """
     for name in ("hexapod", "spider"):
         yield from damaged(gk.load_robot(name))

@@ -38,7 +38,9 @@ def tracking():
     """Tracking error.
 
     `adaptive` over `off`, in the first minute in the twin, on each body's own gait and a seeded one: the five bodies,
-    `gecko12` and `spider13`. It was tuned on the spider, `baby_a` and the hexapod, in the batch engine.
+    `gecko12` and `spider13`.
+    It was tuned on the spider, the gecko, `baby_a` and the hexapod, in the batch engine.
+    Its backing off from a stall was added after a run of these.
     With 30 % of their torque left the servos cannot drag these bodies' feet, whatever their goals.
     """
     with Workers() as pool:

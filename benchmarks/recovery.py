@@ -69,8 +69,8 @@ def methods():
     """Recovery methods on the hexapod.
 
     `study recovery`: the twin with `--gap`, and the mean speed of fresh walks. Unforeseen cases are of kinds or sizes
-    that the default method cannot imagine. It was tuned on other cases and gaps, though its stopping rule was corrected
-    after a run of these.
+    that the default method cannot imagine. It was tuned on other cases and gaps, though faults in its stopping rule and
+    its diagnosis were corrected after a run of these.
 
     ![Median speed against trials, for each method](images/recovery_study.png)
     """
