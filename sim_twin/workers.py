@@ -43,11 +43,6 @@ class Workers:
         except self._failures:
             raise RunFailed("The workers were lost, perhaps for lack of memory. Continue with --resume.") from None
 
-    def warm_up(self, job: Callable[[], object]) -> None:
-        """Start the local workers on their imports, and do not wait for them."""
-        for _ in range(self._count if self._pool else 0):
-            self._pool.submit(job)
-
     @property
     def count(self) -> int:
         """How many jobs can run at once. A cluster may grow and shrink."""

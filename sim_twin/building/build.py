@@ -68,7 +68,6 @@ def build_repertoire(
             jobs = min(len(gaits), max(pool.count, len(gaits) // MAX_JOB))
             return Outcomes.join(list(pool.map(job, np.array_split(gaits.astype(np.float32), jobs), together=True)))
 
-        pool.warm_up(partial(simulator.replay, robot.stand[None]))
         elites = MapElites(robot, kind, header, search, seeds)
         if resume and (source := next(filter(Path.exists, (checkpoint, out)), None)):
             _restore(elites, source, header, search)
