@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -100,11 +101,13 @@ class Engine(Mechanism):
     def _placed(self, angles: Floats) -> State:
         angles = np.where(np.isnan(self._jams), angles, self._jams)[self._joints]
         height = self.robot.settings.mounted_at
-        position = np.array([0, 0, self.world.body.clearance(angles) if height is None else height])
+        position = np.array([0, 0, self._clearance(*angles) if height is None else height])
         return State(Pose(position, np.array([0.0, 0, 0, 1])), np.zeros(3), np.zeros(3), angles, 0 * angles)
 
     def _adopt(self, world: World) -> None:
         self.world = world
+        # Each batch of gaits starts from the same stance, and this costs as much as a gait.
+        self._clearance = lru_cache(maxsize=1)(lambda *angles: world.body.clearance(np.array(angles)))
         names = {hinge.name for hinge in world.body.hinges}
         self.attached = np.array([joint in names for joint in self.robot.joints])
         self._joints = np.flatnonzero(self.attached)
