@@ -45,6 +45,7 @@ def operators():
 
     QD score of the default operator at 50,000 evaluations, and of the paper's at 100,000, for three seeds.
     Every elite is walked again in physics that neither has seen, and scores nothing if it is then unsound.
+    The default was tuned with other seeds, on `baby_b`, the gecko and the hexapod. The spider saw two candidates.
     """
     for robot in map(gk.load_robot, ("hexapod", "spider")):
         scores = {"default": [], "paper": []}

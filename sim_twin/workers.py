@@ -31,15 +31,27 @@ class Workers:
         else:
             self._start(count)
 
-    def map(self, function: Callable[[Job], Result], jobs: Iterable[Job], together: bool = False) -> Iterator[Result]:
-        """Results in the order of the jobs. Fetching them `together` costs a cluster less."""
+    def map(
+        self,
+        function: Callable[[Job], Result],
+        jobs: Iterable[Job],
+        together: bool = False,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> Iterator[Result]:
+        """Results in the order of the jobs. Fetching them `together` costs a cluster less.
+
+        `meanwhile` is called here once the jobs are on their way.
+        """
         try:
             if self._client:
                 # The scheduler would otherwise pickle the function, robot and all, anew for every job.
                 futures = self._client.map(_call, list(jobs), pickled=self._pickle(function), pure=False)
+                meanwhile()
                 yield from self._client.gather(futures) if together else (future.result() for future in futures)
             else:
-                yield from self._pool.map(function, jobs) if self._pool else map(function, jobs)
+                results = self._pool.map(function, jobs) if self._pool else map(function, jobs)
+                meanwhile()
+                yield from results
         except self._failures:
             raise RunFailed("The workers were lost, perhaps for lack of memory. Continue with --resume.") from None
 

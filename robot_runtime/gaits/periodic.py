@@ -70,3 +70,14 @@ class Periodic(Generator):
 
     def groups(self, robot: "Robot") -> Indices:
         return np.arange(self.size(robot)) // 6
+
+    def reflected(self, robot: "Robot", parameters: Floats) -> Floats | None:
+        driven = [joint for hip, lift, _ in robot.legs.values() for joint in (hip, lift)]
+        if robot.mirror is None or set(robot.mirror.partners[driven]) != set(driven):
+            return None
+        opposite = [driven.index(joint) for joint in robot.mirror.partners[driven]]
+        waves = parameters.reshape(*parameters.shape[:-1], len(driven), 3)[..., opposite, :]
+        amplitude, phase, duty = waves[..., 0], _sample(waves[..., 1]), _sample(waves[..., 2])
+        # Upside down, a square wave is high for the rest of the stride, from where it used to fall.
+        flipped = np.stack([amplitude, (phase - duty) % SAMPLES / SAMPLES, (SAMPLES - duty) / SAMPLES], axis=-1)
+        return np.where(robot.mirror.signs[driven, None] < 0, flipped, waves).reshape(parameters.shape)

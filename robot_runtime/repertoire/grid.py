@@ -3,7 +3,7 @@
 import numpy as np
 
 from firmware_bridge.errors import BadInput
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Floats, Indices
 
 MAX_CELLS = 300_000
 
@@ -15,13 +15,17 @@ def contact_levels(legs: int) -> int:
     return levels
 
 
+def contact_cells(descriptors: Floats) -> Indices:
+    """Each leg's level."""
+    return np.floor(descriptors * (contact_levels(descriptors.shape[1]) - 1) + 0.5).astype(int)
+
+
 def flatten(descriptors: Floats) -> tuple[np.ndarray, np.ndarray, tuple[int, int]]:
     """Each descriptor's row and column in a picture of nested grids, and the picture's shape.
 
     Legs alternate between columns and rows, and the first two make the outermost grid.
     """
-    levels = contact_levels(descriptors.shape[1])
-    cells = np.floor(descriptors * (levels - 1) + 0.5).astype(int)
+    levels, cells = contact_levels(descriptors.shape[1]), contact_cells(descriptors)
     rows, columns = (axis @ levels ** np.arange(axis.shape[1])[::-1] for axis in (cells[:, 1::2], cells[:, 0::2]))
     legs = descriptors.shape[1]
     return rows, columns, (levels ** (legs // 2), levels ** ((legs + 1) // 2))

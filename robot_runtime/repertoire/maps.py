@@ -8,7 +8,7 @@ import numpy as np
 from firmware_bridge.errors import BadInput, unknown
 from firmware_bridge.units import Floats
 from robot_runtime.description.robot import Robot
-from robot_runtime.repertoire.grid import contact_levels
+from robot_runtime.repertoire.grid import contact_cells, contact_levels
 from robot_runtime.repertoire.outcomes import Outcomes
 
 
@@ -33,6 +33,8 @@ class Map(ABC):
 class ContactMap(Map):
     """The fastest gait for each pattern of foot contact."""
 
+    HEAD_START = 0.05  # of the best speed, so that a slow elite beside an empty cell has some appeal
+
     def __init__(self, robot: Robot) -> None:
         if robot.mounted:
             raise BadInput(f"{robot.name} is mounted, so it has no map of foot contacts. Use --descriptor xy.")
@@ -48,7 +50,14 @@ class ContactMap(Map):
         return outcomes.contact
 
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
-        return performance
+        """Children land in cells beside their parent's, so a parent is worth its lead over the elites there."""
+        cells, levels = contact_cells(descriptors), self.cells[0]
+        strides = levels ** np.arange(len(self.cells))
+        places, speeds = cells @ strides, np.zeros(math.prod(self.cells))
+        speeds[places] = np.maximum(performance, 0)
+        beside = places[:, None] + np.hstack([strides * (cells < levels - 1), -strides * (cells > 0)])
+        leads = speeds[places, None] + self.HEAD_START * speeds.max() - speeds[beside]
+        return np.square(np.maximum(leads, 0)).sum(axis=1)
 
 
 class StepMap(Map):

@@ -17,7 +17,7 @@ from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 from robot_runtime.storage.documents import require_same, validate
 from robot_runtime.storage.files import check_writable
-from sim_twin.building.map_elites import MapElites
+from sim_twin.building.map_elites import MapElites, import_archives
 from sim_twin.imagination import Simulator
 from sim_twin.simulation import ENGINES
 from sim_twin.workers import Workers
@@ -65,15 +65,16 @@ def build_repertoire(
 
         def evaluate(gaits: Floats, variant: int = 0) -> Outcomes:
             job = partial(_walk, simulator, header, variant)
-            jobs = min(len(gaits), max(pool.count, len(gaits) // MAX_JOB))
-            return Outcomes.join(list(pool.map(job, np.array_split(gaits.astype(np.float32), jobs), together=True)))
+            jobs = np.array_split(gaits.astype(np.float32), min(len(gaits), max(pool.count, len(gaits) // MAX_JOB)))
+            return Outcomes.join(list(pool.map(job, jobs, together=True, meanwhile=import_archives)))
 
         elites = MapElites(robot, kind, header, search, seeds)
         if resume and (source := next(filter(Path.exists, (checkpoint, out)), None)):
             _restore(elites, source, header, search)
         next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
-        while (left := evaluations - elites.evaluations) > 0:
-            _generation(elites, evaluate, left, careful=operator == "default" and not robot.mounted and evaluations > 1)
+        careful = operator == "default" and not robot.mounted and evaluations > 1
+        while elites.evaluations < evaluations:
+            _generation(elites, evaluate, evaluations, careful)
             if len(elites.repertoire) and (started := time.monotonic()) > next_checkpoint:
                 elites.repertoire.save(checkpoint, force=True)
                 next_checkpoint = started + max(CHECKPOINT_SECONDS, (time.monotonic() - started) / CHECKPOINT_SHARE)
@@ -95,16 +96,27 @@ def _walk(simulator: Simulator, header: Header, variant: int, gaits: np.ndarray)
     return simulator.evaluate(header.generator, widen(gaits), header.trial_seconds, variant=variant)
 
 
-def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], left: int, careful: bool) -> None:
-    """When `careful`, a gait about to enter the map walks again in other physics, in case it was lucky."""
-    children = elites.ask()[: max(1, left // 2) if careful else left]
-    runs, spent = [evaluate(children)], len(children)
+def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], budget: int, careful: bool) -> None:
+    """When `careful`, the children are auditioned, and then the mirror images of those that entered the map."""
+    children = elites.ask()[: budget - elites.evaluations]
     if careful:
-        rows = np.flatnonzero(elites.would_enter(children, runs[0]))[: left - spent]
-        children, runs, spent = children[rows], [runs[0][rows]], spent + len(rows)
-        if len(rows):
-            runs.append(evaluate(children, 1 + np.random.default_rng(elites.evaluations).integers(VARIANTS)))
-    elites.tell(children, runs, spent)
+        images = elites.mirror_images(_audition(elites, evaluate, children, budget))
+        if len(images) and elites.evaluations < budget:
+            _audition(elites, evaluate, images, budget)
+    else:
+        elites.tell(children, [evaluate(children)], len(children))
+
+
+def _audition(elites: MapElites, evaluate: Callable[..., Outcomes], gaits: Floats, budget: int) -> Floats:
+    """Returns the gaits that enter the map. Each first walks again in other physics, in case it was lucky."""
+    left = budget - elites.evaluations
+    gaits = gaits[: max(1, left // 2)]
+    first = evaluate(gaits)
+    rows = np.flatnonzero(elites.would_enter(gaits, first))[: left - len(gaits)]
+    runs = [first[rows]]
+    if len(rows):
+        runs.append(evaluate(gaits[rows], 1 + np.random.default_rng(elites.evaluations).integers(VARIANTS)))
+    return elites.tell(gaits[rows], runs, len(gaits) + len(rows))
 
 
 def _check(evaluations: int, search: BuildSettings) -> None:

@@ -1,6 +1,11 @@
 """MAP-Elites on a pyribs archive, as ask and tell."""
 
+import gc
+import math
 from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 
@@ -12,24 +17,38 @@ from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 
 
+@cache
+def import_archives() -> Any:
+    """It takes seconds, so it waits until the workers have something to do. Collecting garbage would add a fifth."""
+    with ExitStack() as stack:
+        if gc.isenabled():
+            gc.disable()
+            stack.callback(gc.enable)
+        from ribs import archives
+    return archives
+
+
 class MapElites:
     """Its whole state is the repertoire so far, so any saved one resumes to the same result."""
 
     def __init__(
         self, robot: Robot, kind: Map, header: Header, search: BuildSettings, known_gaits: Sequence[list[float]] = ()
     ) -> None:
-        from ribs.archives import GridArchive
-
         self._robot, self._kind, self._header, self._search = robot, kind, header, search
         self._known_gaits = known_gaits
         self.evaluations = 0
-        self._archive = GridArchive(
-            solution_dim=header.generator.size(robot),
-            dims=kind.cells,
-            ranges=[kind.span] * len(kind.cells),
+        no_gaits, no_cells = np.zeros((0, header.generator.size(robot))), np.zeros((0, len(kind.cells)))
+        self.repertoire = Repertoire(header, no_gaits, no_cells, *np.zeros((3, 0)))
+        self._to_beat = np.full(math.prod(kind.cells), -np.inf)
+
+    @cached_property
+    def _archive(self) -> Any:
+        return import_archives().GridArchive(
+            solution_dim=self._header.generator.size(self._robot),
+            dims=self._kind.cells,
+            ranges=[self._kind.span] * len(self._kind.cells),
             extra_fields={"loads": ((), float), "turns": ((), float)},
         )
-        self._refresh()
 
     def restore(self, saved: Repertoire, evaluations: int) -> None:
         self._archive.add(saved.parameters, saved.performance, saved.descriptors, loads=saved.loads, turns=saved.turns)
@@ -46,6 +65,11 @@ class MapElites:
             children = np.vstack([*self._known_gaits, children])[: len(children)]
         return widen(children)
 
+    def mirror_images(self, parameters: Floats) -> Floats:
+        """On a symmetric robot, each is as good as its original, and belongs in the opposite cell."""
+        images = self._header.generator.reflected(self._robot, parameters)
+        return parameters[:0] if images is None else widen(images)
+
     def would_enter(self, parameters: Floats, outcomes: Outcomes) -> Flags:
         """Which gaits beat their cell's elite, and every other gait here that falls into that cell."""
         performance = np.where(outcomes.sound, self._kind.performance(parameters, outcomes), -np.inf)
@@ -54,16 +78,20 @@ class MapElites:
         np.maximum.at(to_beat, cells, performance)
         return (performance >= to_beat[cells]) & (widen(performance) > self._to_beat[cells])
 
-    def tell(self, parameters: Floats, runs: Sequence[Outcomes], evaluations: int) -> None:
-        """A gait's cell is that of its first run. It must be sound in all, and gets their mean performance."""
-        kept = np.all([run.sound for run in runs], axis=0)
+    def tell(self, parameters: Floats, runs: Sequence[Outcomes], evaluations: int) -> Floats:
+        """Returns the gaits that enter the map.
+
+        A gait's cell is that of its first run. It must be sound in all, and gets their mean performance.
+        """
+        kept, entered = np.all([run.sound for run in runs], axis=0), parameters[:0]
         if kept.any():
             performance = np.mean([self._kind.performance(parameters, run) for run in runs], axis=0)
             values = parameters, performance, self._kind.descriptors(runs[0]), runs[0].load, runs[0].turn
             *placed, loads, turns = (widen(column[kept]) for column in values)
-            self._archive.add(*placed, loads=loads, turns=turns)
+            entered = parameters[kept][self._archive.add(*placed, loads=loads, turns=turns)["status"] > 0]
         self.evaluations += evaluations
         self._refresh()
+        return entered
 
     def _refresh(self) -> None:
         elites = self._archive.data()
@@ -71,5 +99,4 @@ class MapElites:
         search = self._search.model_copy(update={"evaluations": self.evaluations})
         columns = (elites[name][order] for name in ("solution", "measures", "objective", "loads", "turns"))
         self.repertoire = Repertoire(self._header.model_copy(update={"search": search}), *columns)
-        self._to_beat = np.full(self._archive.cells, -np.inf)
         self._to_beat[elites["index"]] = elites["objective"]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import gaitkeeper as gk
+from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import paper
 from sim_twin.evaluation import evaluate
 from sim_twin.imagination import Simulator
@@ -111,3 +112,30 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_file(cli, start, tmp_path
     assert building.wait(120) == 0
     cli(*build, "local.npz", "--workers", 1)
     assert (tmp_path / "cluster.npz").read_bytes() == (tmp_path / "local.npz").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["hexapod", "spider", "gecko", "snake", "baby_b"])
+def test_a_gaits_mirror_image_ends_as_far_ahead_and_on_the_other_side(robots, name):
+    robot = robots(name)
+    generator, engine = robot.settings.generator, open_engine("batch", robot)
+    gaits = np.random.default_rng(0).random((20, generator.size(robot))).round(3)
+    walks, images = (evaluate(engine, generator, rows, 3) for rows in (gaits, generator.reflected(robot, gaits)))
+    assert np.median(np.abs(walks.end.imag)) > 0.01
+    assert np.median(np.abs(images.end - walks.end.conj())) < 0.001
+
+
+@pytest.mark.parametrize(("name", "symmetric"), [("spider", True), ("baby_a", False)])
+def test_a_symmetric_robot_gets_a_symmetric_map(robots, tmp_path, name, symmetric):
+    built = gk.build_repertoire(robots(name), 400, tmp_path / "map.npz", workers=1, generation_size=50)
+    cells = np.floor(4 * built.descriptors + 0.5).astype(int)
+    opposite = set(map(tuple, cells[:, [0, 3, 2, 1]]))
+    assert (np.mean([tuple(cell) in opposite for cell in cells]) > 0.75) == symmetric
+
+
+def test_a_parent_is_chosen_for_its_lead_over_its_neighbours_and_not_for_its_speed(spider):
+    cells = np.array(list(np.ndindex(5, 5, 5, 5)))
+    speeds = np.where(cells[:, 0] == 0, 0.3, 0.2)
+    filled = cells[:, 0] < 4
+    appeal = make_map(spider, "contact").appeal(cells[filled] / 4, speeds[filled])
+    by_level = [np.mean(appeal[cells[filled, 0] == level]) for level in range(4)]
+    assert by_level[3] > by_level[0] > by_level[2]  # beside empty cells; beside slower ones; among equals
