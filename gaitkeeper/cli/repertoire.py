@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gaitkeeper.cli import options
+from gaitkeeper.cli.imports import as_if_missing
 from gaitkeeper.cli.output import Result, console, progress, reports, say
 
 if TYPE_CHECKING:
@@ -50,7 +51,8 @@ def build(robot_name: str, evaluations: int, out: Path, calibration: Path | None
     started = time.monotonic()
     robot = gk.load_robot(robot_name, calibration)
     known = [gk.load_gait(robot)] if robot.settings.gait else []
-    with progress("Evaluations", evaluations) as update:
+    # The archive's library would import torch, which a build never uses, at a cost of over a second and 170 MB.
+    with progress("Evaluations", evaluations) as update, as_if_missing("torch"):
 
         def show_progress(done: int, so_far: "Repertoire") -> None:
             update(done, f"{len(so_far)} cells")

@@ -25,6 +25,10 @@ def import_archives() -> Any:
             gc.disable()
             stack.callback(gc.enable)
         from ribs import archives
+
+        # The pair files the new objects as old, which spares them three scans once collecting resumes.
+        gc.freeze()
+        gc.unfreeze()
     return archives
 
 

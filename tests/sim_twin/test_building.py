@@ -139,3 +139,13 @@ def test_a_parent_is_chosen_for_its_lead_over_its_neighbours_and_not_for_its_spe
     appeal = make_map(spider, "contact").appeal(cells[filled] / 4, speeds[filled])
     by_level = [np.mean(appeal[cells[filled, 0] == level]) for level in range(4)]
     assert by_level[3] > by_level[0] > by_level[2]  # beside empty cells; beside slower ones; among equals
+
+
+def test_the_build_command_leaves_torch_unloaded_and_importable(tmp_path):
+    script = """
+import importlib.util, sys
+from gaitkeeper.cli import main
+main("repertoire build spider --evaluations 20 --workers 1 --out map.npz".split(), standalone_mode=False)
+assert "torch" not in sys.modules and importlib.util.find_spec("torch")
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
