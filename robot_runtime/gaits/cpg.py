@@ -99,7 +99,7 @@ class SteadyCpg(Generator):
         legs = np.unique([servo.leg or "" for servo in robot.servos], return_inverse=True)[1]
         return np.array([0, *np.tile(legs + 1, 3)])
 
-    def reflected(self, robot: "Robot", parameters: Floats) -> Floats | None:
+    def mirror_images(self, robot: "Robot", parameters: Floats) -> Floats | None:
         if robot.mirror is None:
             return None
         partners, flipped = robot.mirror.partners, robot.mirror.signs < 0
@@ -107,7 +107,7 @@ class SteadyCpg(Generator):
         phase, centre = np.where(flipped, (phase + 0.5) % 1, phase), np.where(flipped, 1 - centre, centre)
         return np.concatenate([parameters[..., :1], swing, phase, centre], axis=-1)
 
-    def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
+    def made_symmetric(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
         # With every joint on the midline, as in a snake, only wriggling or inching would be left, and never both.
         if robot.mirror is None or (robot.mirror.partners == np.arange(len(robot.servos))).all():
             return None

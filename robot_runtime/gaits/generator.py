@@ -44,11 +44,11 @@ class Generator(Section):
     def confine(self, robot: "Robot", parameters: Floats) -> Floats:
         return (parameters - np.floor(parameters) * self.phases(robot)).clip(0, 1)
 
-    def reflected(self, robot: "Robot", parameters: Floats) -> Floats | None:
+    def mirror_images(self, robot: "Robot", parameters: Floats) -> Floats | None:
         """Each gait as a mirror shows it, with left and right exchanged. None if there is no such symmetry."""
         return None
 
-    def mirrored(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
+    def made_symmetric(self, robot: "Robot", parameters: Floats, alternating: Flags) -> Floats | None:
         """Each gait with its left side made to mirror its right: half a stride later where `alternating`, else at once.
 
         None if the robot or this generator has no such symmetry.

@@ -71,7 +71,7 @@ class Periodic(Generator):
     def groups(self, robot: "Robot") -> Indices:
         return np.arange(self.size(robot)) // 6
 
-    def reflected(self, robot: "Robot", parameters: Floats) -> Floats | None:
+    def mirror_images(self, robot: "Robot", parameters: Floats) -> Floats | None:
         driven = [joint for hip, lift, _ in robot.legs.values() for joint in (hip, lift)]
         if robot.mirror is None or set(robot.mirror.partners[driven]) != set(driven):
             return None

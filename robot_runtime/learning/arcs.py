@@ -41,7 +41,7 @@ class ArcLearner(Learner):
         symmetric = self._trusts_symmetry(known)
         if not lesson.start and known < FIRST_TRIALS:
             drawn = rng.random((self.group, self.size))
-            return self._mirrored(drawn, np.arange(known, known + self.group) % 3 > 0) if symmetric else drawn
+            return self._made_symmetric(drawn, np.arange(known, known + self.group) % 3 > 0) if symmetric else drawn
         model = _Model(self, known, rng)
         horizons = np.maximum(HORIZONS * lesson.seconds, min(SHORTEST_HORIZON, lesson.seconds))[:, None]
         courses = self.courses[:known]
@@ -57,26 +57,26 @@ class ArcLearner(Learner):
             candidates = generator.confine(self.robot, parents + steps * (1 + symmetric / 2))
             if symmetric:
                 switched = rng.random(parents.shape[:2]) < 0.1
-                candidates = self._mirrored(candidates, self._keeps_symmetry(parents, True) ^ switched)
+                candidates = self._made_symmetric(candidates, self._keeps_symmetry(parents, True) ^ switched)
             leaders = candidates[groups, np.argsort(-model.promise(candidates, horizons))[:, :3]]
         return leaders[:, 0]
 
     def _trusts_symmetry(self, known: int) -> bool:
         """A symmetric gait goes straight on any floor. If trials show otherwise, the robot is not as described."""
         lesson, tried = self.lesson, self.tried[:known]
-        possible = lesson.generator.mirrored(self.robot, tried, np.ones(known, bool)) is not None
+        possible = lesson.generator.made_symmetric(self.robot, tried, np.ones(known, bool)) is not None
         if not possible or lesson.start or abs(np.sin(lesson.direction)) > 0.05:
             return False
         evidence = (self._keeps_symmetry(tried, True) | self._keeps_symmetry(tried, False)) & self.courses.sound[:known]
         turns = np.abs(self.courses.turning[:known][evidence]) * lesson.seconds
         return bool(len(turns) < self.group or np.median(turns) < STRAIGHT)
 
-    def _mirrored(self, gaits: Floats, alternating: Flags) -> Floats:
-        mirrored = self.lesson.generator.mirrored(self.robot, gaits, alternating)
+    def _made_symmetric(self, gaits: Floats, alternating: Flags) -> Floats:
+        mirrored = self.lesson.generator.made_symmetric(self.robot, gaits, alternating)
         return gaits if mirrored is None else mirrored
 
     def _keeps_symmetry(self, gaits: Floats, alternating: bool) -> Flags:
-        mirrored = self._mirrored(gaits, np.full(gaits.shape[:-1], alternating))
+        mirrored = self._made_symmetric(gaits, np.full(gaits.shape[:-1], alternating))
         return np.abs(np.sin(np.pi * (mirrored - gaits))).max(axis=-1) < 1e-3
 
 

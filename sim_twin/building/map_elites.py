@@ -26,7 +26,7 @@ def import_archives() -> Any:
             stack.callback(gc.enable)
         from ribs import archives
 
-        # The pair files the new objects as old, which spares them three scans once collecting resumes.
+        # This marks the new objects as long-lived, which spares them three scans once collecting resumes.
         gc.freeze()
         gc.unfreeze()
     return archives
@@ -71,7 +71,7 @@ class MapElites:
 
     def mirror_images(self, parameters: Floats) -> Floats:
         """On a symmetric robot, each is as good as its original, and belongs in the opposite cell."""
-        images = self._header.generator.reflected(self._robot, parameters)
+        images = self._header.generator.mirror_images(self._robot, parameters)
         return parameters[:0] if images is None else widen(images)
 
     def would_enter(self, parameters: Floats, outcomes: Outcomes) -> Flags:

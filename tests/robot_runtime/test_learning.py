@@ -56,7 +56,7 @@ def test_which_bodies_are_symmetric(robots, name, symmetric):
 def test_a_mirrored_gait_goes_straight(robots, alternating):
     gecko = robots("gecko")
     gait = gk.Gait.random(gecko, 5)
-    mirrored = gait.generator.mirrored(gecko, np.array(gait.parameters), np.array(alternating))
+    mirrored = gait.generator.made_symmetric(gecko, np.array(gait.parameters), np.array(alternating))
     turns = []
     for parameters in (mirrored.tolist(), gait.parameters):
         with gk.connect(gecko, "batch", imc="off") as rig:
