@@ -116,7 +116,9 @@ class Instant(Simulator):
 
     def evaluate(self, generator, parameters, seconds, variant):
         yes = np.ones(len(parameters), bool)
-        return Outcomes(parameters.mean(axis=1) + 0j, parameters[:, 0], parameters[:, 3::6], parameters[:, 1], yes, yes)
+        return Outcomes(
+            parameters.mean(axis=1) + 0j, parameters[:, 0], parameters[:, 3::6], parameters[:, 1], *[yes] * 3
+        )
 
 
 def cluster():

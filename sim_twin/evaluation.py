@@ -62,5 +62,6 @@ def _measure(engine: Engine, goals: Floats, result: Rollouts) -> Outcomes:
         contact=result.touches.feet.mean(axis=1),
         load=(np.sqrt(np.mean(torque**2, axis=1)) / stall).max(axis=1),
         upright=result.poses.tilts_past(robot.settings.max_tilt).sum(axis=1) == 0,
+        steady=result.poses.tilts_past(robot.settings.max_tilt / 2).sum(axis=1) == 0,
         sound=is_sound(robot, result.poses, result.touches) & np.isfinite(place).all(axis=1),
     )

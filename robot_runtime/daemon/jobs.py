@@ -58,6 +58,8 @@ class Jobs:
             problem.task.describe(problem.task.score(walk)) for walk in (recovery.damaged, recovery.recovered)
         )
         felt = f" It felt like {recovery.diagnosis}." if recovery.diagnosis else ""
+        if recovery.chosen.is_probe:
+            return f"Found nothing better in {len(self.trials)} trials, and keeps the gait it had: {after}.{felt}"
         return f"Recovered in {len(self.trials)} trials, from {before} to {after}.{felt}"
 
     def learn(self, rig: Rig, trials: int, seconds: float | None) -> str:

@@ -70,13 +70,15 @@ class Planner:
         diagnosis = diagnose(robot, imagination, [felt], started + DIAGNOSIS_SECONDS)
         if diagnosis.fits and diagnosis.situation and list(map(str, diagnosis.situation)) != self.suits:
             self.suits, self._prior = [str(damage) for damage in diagnosis.situation], self._prior.copy()
-            self.usable[:] = False
-            order = np.random.default_rng(0).permutation(len(repertoire))
+            # Either diagnosis may be the wrong one, so a step that an earlier one ruled out stays out.
+            allowed, self.usable = self.usable, np.zeros(len(repertoire), bool)
+            order = np.random.default_rng(0).permutation(np.flatnonzero(allowed))
             for cells in np.array_split(np.concatenate([self._cells, order]).astype(int), 1 + len(order) // 100):
                 walks = repertoire.header.generator, repertoire.parameters[cells], repertoire.header.trial_seconds
                 outcomes = imagination.evaluate(*walks, diagnosis.situation)
                 self._prior[cells] = np.column_stack([outcomes.end.real, outcomes.end.imag, outcomes.turn])
-                self.usable[cells] = outcomes.sound & imagination.evaluate(*walks, diagnosis.situation, 1).upright
+                steady = outcomes.steady & imagination.evaluate(*walks, diagnosis.situation, 1).steady
+                self.usable[cells] = allowed[cells] & outcomes.sound & steady
                 if time.process_time() > started + IMAGINING_SECONDS:
                     break
             self._correct()

@@ -19,6 +19,7 @@ class Outcomes:
     `end` is where the body, or a mounted robot's tip, finishes: metres forward plus i times metres left.
     `contact` is the share of the trial that each foot spends on the ground.
     `load` is the RMS torque of the hardest-worked servo, as a share of its stall torque.
+    A `steady` walk never tilts half as far as a fall.
     """
 
     end: np.ndarray
@@ -26,6 +27,7 @@ class Outcomes:
     contact: Floats
     load: Floats
     upright: Flags
+    steady: Flags
     sound: Flags
 
     @classmethod
