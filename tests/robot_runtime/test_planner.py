@@ -16,7 +16,8 @@ def test_a_step_that_nearly_topples_the_robot_stays_ruled_out_when_the_diagnosis
     planner, risky = Planner(steps), np.zeros(len(steps), bool)
     for spec in ("remove:leg2", "remove:leg1"):
         damage = (gk.Damage.parse(spec),)
-        planner.reimagined(hexapod, simulator, simulator.replay(goals, damage))
+        felt = simulator.replay(goals, damage)
+        planner.reimagined(hexapod, simulator, replace(felt, angles=felt.angles.round(3)))  # as encoders read them
         walks = simulator.evaluate(steps.header.generator, steps.parameters, steps.header.trial_seconds, damage)
         risky |= ~walks.steady
         assert planner.suits == [spec]
