@@ -86,7 +86,7 @@ def bad_bus():
             walk = rig.walk(gk.load_gait(robot), 600)
         pipe.send("stop")
         truth = pipe.recv()
-    counts = 2048 + np.round([tick.senses.reading.position for tick in walk.ticks] / np.float64(math.tau / 4096))
+    counts = 2048 + np.round([tick.observation.reading.position for tick in walk.ticks] / np.float64(math.tau / 4096))
     invented = 0
     for span, row in zip(pairwise(written), counts[1:], strict=True):
         this_tick = truth[slice(*np.searchsorted(truth[:, 0], span)), 1:]
@@ -150,6 +150,9 @@ def timing():
                     ticks = [rig.loop.tick(angles, "walk") for angles in islice(gait.references(faster), 10 * rate)]
             except gk.RunFailed:
                 break
-        if not any(tick.missed for tick in ticks) and np.mean([tick.senses.reading.answered for tick in ticks]) > 0.99:
+        if (
+            not any(tick.missed for tick in ticks)
+            and np.mean([tick.observation.reading.answered for tick in ticks]) > 0.99
+        ):
             held = rate
     yield "Highest rate held, with no missed tick", f"{held} Hz"

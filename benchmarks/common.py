@@ -19,10 +19,10 @@ class Missing(Exception):
     """Something that a suite compares with is not on this machine."""
 
 
-def gaitkeeper(*words):
+def gaitkeeper(*words, may_fail=False):
     """Run a command as a user would, and return its JSON object."""
     done = subprocess.run([*GAITKEEPER, *map(str, words), "--json"], capture_output=True, text=True)
-    if done.returncode:
+    if done.returncode > may_fail:
         raise RuntimeError(done.stderr)
     return json.loads(done.stdout)
 

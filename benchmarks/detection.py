@@ -20,10 +20,10 @@ def blind_alarms(robot, walk):
     detector, times = Detector(robot), []
     detector.start("gait")
     for tick in walk.ticks:
-        others = tuple(event for event in tick.senses.events if event.kind not in ("damage_detected", "fall"))
-        senses = replace(tick.senses, pose=None, events=others)
-        times += [event.t - walk.ticks[0].senses.t for event in detector.check(senses)]
-        detector.note(replace(tick, senses=senses))
+        others = tuple(event for event in tick.observation.events if event.kind not in ("damage_detected", "fall"))
+        observation = replace(tick.observation, pose=None, events=others)
+        times += [event.t - walk.ticks[0].observation.t for event in detector.check(observation)]
+        detector.note(replace(tick, observation=observation))
     return times
 
 

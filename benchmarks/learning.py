@@ -6,7 +6,7 @@ import numpy as np
 
 import gaitkeeper as gk
 from benchmarks.common import BODIES, WORK, shared
-from robot_runtime.learning.course import fitness
+from robot_runtime.learning.fitness import fitness
 from sim_twin.workers import Workers
 
 DAMAGES = ("offset:all=7deg", "weaken:all=0.3")

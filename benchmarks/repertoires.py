@@ -5,13 +5,13 @@ import time
 import numpy as np
 import psutil
 from scipy.stats import spearmanr
+from sim_twin.evaluation import evaluate
 
 import gaitkeeper as gk
 from benchmarks.common import WORK, gaitkeeper
 from sim_twin.engines.batch import MAX_STEP, BatchEngine
-from sim_twin.evaluation import evaluate
-from sim_twin.imagination import Simulator
 from sim_twin.simulation import open_engine
+from sim_twin.simulator import EngineSimulator
 from sim_twin.workers import Workers
 
 FRESH_VARIANT = 1000  # physics that no build has used
@@ -56,8 +56,8 @@ def operators():
                 gaitkeeper("repertoire", "build", robot.name, *options, "--out", path, "--resume")
                 built = gk.Repertoire.load(path)
                 walks = built.header.generator, built.parameters, built.header.trial_seconds
-                again = Simulator(robot).evaluate(*walks, variant=FRESH_VARIANT)
-                scores[operator].append(np.maximum(again.end.real * again.sound, 0).sum() / walks[2])
+                again = EngineSimulator(robot).evaluate(*walks, variant=FRESH_VARIANT)
+                scores[operator].append(np.maximum(again.end.real * again.feasible, 0).sum() / walks[2])
         figure = "; ".join(", ".join(f"{score:.3g}" for score in row) for row in scores.values())
         yield (
             f"{robot.name}: default; paper",
@@ -70,7 +70,7 @@ def operators():
 def long_build(descriptor):
     """For the 10,000 evaluations before the 50,000th and before the last: their cost, and the memory after them."""
     robot, windows = gk.load_robot("hexapod"), {50_000: [], 500_000: []}
-    simulator, fixed = Simulator(robot), np.random.default_rng(0).random((20, 36))
+    simulator, fixed = EngineSimulator(robot), np.random.default_rng(0).random((20, 36))
 
     def note(done, so_far):
         for end, marks in windows.items():

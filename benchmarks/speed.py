@@ -14,9 +14,9 @@ import psutil
 
 import gaitkeeper as gk
 from benchmarks.common import GAITKEEPER, Missing, baseline, gaitkeeper, scratch, shared
-from robot_runtime.repertoire.outcomes import Outcomes
+from robot_runtime.core.simulator import Measures
 from sim_twin.building import build
-from sim_twin.imagination import Simulator
+from sim_twin.simulator import EngineSimulator
 
 
 def seconds_per_gait(robot, evaluations, *options):
@@ -111,12 +111,12 @@ def start_up():
             )
 
 
-class Instant(Simulator):
+class Instant(EngineSimulator):
     """Makes outcomes up at once, so that only the coordinator's work is left to time."""
 
     def evaluate(self, generator, parameters, seconds, variant):
         yes = np.ones(len(parameters), bool)
-        return Outcomes(
+        return Measures(
             parameters.mean(axis=1) + 0j, parameters[:, 0], parameters[:, 3::6], parameters[:, 1], *[yes] * 3
         )
 
@@ -129,7 +129,7 @@ def cluster():
     many workers they can feed. Workers wait while a generation is bred, so at that number they idle half the time.
     """
     robot, marks = gk.load_robot("hexapod"), []
-    simulator, gaits = Simulator(robot), gk.load_repertoire(robot).parameters[::10]
+    simulator, gaits = EngineSimulator(robot), gk.load_repertoire(robot).parameters[::10]
     simulator.evaluate(robot.settings.generator, gaits[:1], 5)
     started = time.process_time()
     simulator.evaluate(robot.settings.generator, gaits, 5)
@@ -147,7 +147,7 @@ def cluster():
         for _ in range(2):
             dask("worker", "--nthreads", "1", "--no-nanny")
         time.sleep(6)
-        for name, value in (("Simulator", Instant), ("MAX_JOB", 500)):
+        for name, value in (("EngineSimulator", Instant), ("MAX_JOB", 500)):
             stack.callback(setattr, build, name, getattr(build, name))
             setattr(build, name, value)
         gk.build_repertoire(

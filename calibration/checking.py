@@ -11,7 +11,7 @@ from firmware_bridge.servos.faults import Fault
 from firmware_bridge.units import Floats
 from robot_runtime.control.rig import Rig
 from robot_runtime.imc.response import Response
-from robot_runtime.safety.easing import EASE_DEGREES
+from robot_runtime.safety.derating import DERATE_DEGREES
 
 NUDGE, NUDGE_SPEED, SWEEP_SPEED = 0.2, 0.4, 0.7  # rad, and rad/s
 STIFF = 0.15  # friction, as a share of the stall torque
@@ -39,10 +39,10 @@ def measure_bus(backend: DynamixelBackend) -> dict[str, float]:
 
 
 def check_readings(rig: Rig) -> list[Finding]:
-    reading = rig.loop.sense().reading
+    reading = rig.loop.observe().reading
     usual, findings = np.nanmedian(reading.temperature), []
     for servo, degrees, faults in zip(rig.robot.servos, reading.temperature, reading.faults, strict=True):
-        if degrees > min(usual + WARMER, servo.model.max_temperature - EASE_DEGREES):
+        if degrees > min(usual + WARMER, servo.model.max_temperature - DERATE_DEGREES):
             findings.append(Finding(servo.joint, "hot", f"is at {degrees:.0f} °C. Let it cool, and look for binding"))
         findings += [Finding(servo.joint, "fault", f"reports {words}") for words in Fault(int(faults)).words]
     return findings
@@ -54,9 +54,9 @@ def nudge(rig: Rig, pose: Floats, joint: int) -> Finding | None:
     start = min(max(pose[joint], robot.lower[joint]), robot.upper[joint] - NUDGE)
     angles = glide(rig, [pose[joint], *[start, start + NUDGE] * 2, start, pose[joint]], NUDGE_SPEED)
     response, rows, sent = Response(robot), [], pose
-    for tick, senses in move_alone(rig, pose, joint, [*angles, *[pose[joint]] * 2], "check"):
-        expected = response.coasting(tick.senses.reading, sent) + response.gain * (tick.goals - sent)
-        after = senses.reading
+    for tick, observation in move_alone(rig, pose, joint, [*angles, *[pose[joint]] * 2], "check"):
+        expected = response.coasting(tick.observation.reading, sent) + response.gain * (tick.goals - sent)
+        after = observation.reading
         rows.append(
             [values[joint] for values in (after.position, after.position - expected, tick.goals - sent, after.torque)]
         )
@@ -84,8 +84,8 @@ def sweep(rig: Rig, pose: Floats, joint: int) -> Finding | None:
     """To both limits of a range that was not measured. It turns back at the first resistance."""
     robot = rig.robot
     angles = glide(rig, [pose[joint], robot.upper[joint], robot.lower[joint], pose[joint]], SWEEP_SPEED)
-    for tick, senses in move_alone(rig, pose, joint, angles, "check"):
-        if abs((angle := senses.reading.position[joint]) - tick.goals[joint]) > BLOCKED:
+    for tick, observation in move_alone(rig, pose, joint, angles, "check"):
+        if abs((angle := observation.reading.position[joint]) - tick.goals[joint]) > BLOCKED:
             list(move_alone(rig, pose, joint, glide(rig, [angle, pose[joint]], SWEEP_SPEED), "check"))
             message = f"stops at {np.degrees(angle):.0f}deg, short of its limit. Measure it with `bench range`"
             return Finding(robot.joints[joint], "blocked", message)

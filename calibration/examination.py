@@ -88,5 +88,5 @@ class Examination:
 
 def _present_pose(rig: Rig) -> Floats:
     rig.loop.resume()
-    reading = rig.loop.sense().reading
+    reading = rig.loop.observe().reading
     return np.where(reading.answered, reading.position, rig.robot.stand)

@@ -11,10 +11,10 @@ from calibration.solo import glide, move_alone
 from firmware_bridge.errors import RunFailed
 from firmware_bridge.units import Floats
 from robot_runtime.control.rig import Rig
+from robot_runtime.core.limits import RAMP_SPEED
 from robot_runtime.description.robot import Robot
 from robot_runtime.logs.files import OneFile
 from robot_runtime.logs.writer import LogWriter
-from robot_runtime.safety.limits import RAMP_SPEED
 
 PHASE = "excite"
 SECONDS = 8.0
@@ -45,9 +45,9 @@ def record(rig: Rig, folder: Path, jobs: Sequence[tuple[int, str]], backend: str
         approach = [*glide(rig, [home, angles[0]], RAMP_SPEED), *angles[:1].repeat(robot.ticks(0.4))]
         list(move_alone(rig, robot.stand, joint, approach, "stand"))
         ticks = []
-        for tick, senses in move_alone(rig, robot.stand, joint, angles, PHASE):
+        for tick, observation in move_alone(rig, robot.stand, joint, angles, PHASE):
             ticks.append(tick)
-            if fault := next((event for event in senses.events if event.fault), None):
+            if fault := next((event for event in observation.events if event.fault), None):
                 raise RunFailed(f"Stopped, because {fault.message}. Is the robot on its stand, with its legs free?")
         list(move_alone(rig, robot.stand, joint, glide(rig, [angles[-1], home], RAMP_SPEED), "stand"))
         with closing(LogWriter(OneFile(draft, force=True), robot, backend, lossless=True)) as writer:

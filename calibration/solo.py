@@ -6,21 +6,25 @@ import numpy as np
 
 from firmware_bridge.errors import RunFailed
 from firmware_bridge.units import Floats
-from robot_runtime.control.records import Senses, Tick
 from robot_runtime.control.rig import Rig
+from robot_runtime.core.events import EventKind
+from robot_runtime.core.observation import Observation
+from robot_runtime.core.tick import Tick
 
 
 def move_alone(
     rig: Rig, pose: Floats, joint: int, angles: Iterable[float], phase: str
-) -> Iterator[tuple[Tick, Senses]]:
+) -> Iterator[tuple[Tick, Observation]]:
     """Each tick, with what was sensed at its end."""
     rig.loop.resume()
     for angle in angles:
         tick = rig.loop.tick(np.where(np.arange(len(pose)) == joint, angle, pose), phase)
-        senses = rig.loop.sense()
-        if fault := rig.loop.halt or next((event for event in senses.events if event.kind == "servo_lost"), None):
+        observation = rig.loop.observe()
+        if fault := rig.loop.halt or next(
+            (event for event in observation.events if event.kind == EventKind.SERVO_LOST), None
+        ):
             raise RunFailed(f"Stopped, because {fault.message}. What was finished is kept.")
-        yield tick, senses
+        yield tick, observation
 
 
 def glide(rig: Rig, stops: Iterable[float], speed: float) -> Floats:

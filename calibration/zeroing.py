@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from firmware_bridge.backend import Servo
 from firmware_bridge.dynamixel.port import Port
 from firmware_bridge.dynamixel.scan import Found, scan
 from firmware_bridge.errors import RunFailed
+from firmware_bridge.servos.models import Servo
 from robot_runtime.description.calibration import Calibration, JointCalibration
 from robot_runtime.description.robot import Robot
 

@@ -7,20 +7,11 @@ from typing import Self
 import numpy as np
 
 from firmware_bridge.damage import Damage
-from firmware_bridge.servos.models import ServoModel
+from firmware_bridge.errors import BadInput
+from firmware_bridge.servos.models import Servo
 from firmware_bridge.units import Flags, Floats, Indices
 
 LOST_AFTER_TICKS = 3  # without an answer
-
-
-@dataclass(frozen=True)
-class Servo:
-    """One joint's servo. Arrays that cross the seam follow the order of the servo list."""
-
-    joint: str
-    id: int
-    model: ServoModel
-    leg: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,13 +54,12 @@ class Backend(ABC):
         Returns the servos that were not seen to obey.
         """
 
-    @abstractmethod
-    def advance(self, seconds: float) -> None:
+    def advance(self, seconds: float) -> None:  # noqa: B027
         """Let time pass for a simulated robot. A real one needs no telling."""
 
-    @abstractmethod
     def damage(self, damage: Damage) -> None:
         """Break something, now."""
+        raise BadInput(f"{type(self).__name__} cannot act out {damage}. Leave the damage out, or use the twin.")
 
     def check_damage(self, damage: Damage) -> None:
         """Raise `BadInput` if this back end could not apply the damage."""

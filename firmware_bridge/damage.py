@@ -4,15 +4,13 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from firmware_bridge.errors import BadInput, unknown
+from firmware_bridge.servos.models import Servo
 from firmware_bridge.units import Flags, parse_angle, parse_number
-
-if TYPE_CHECKING:
-    from firmware_bridge.backend import Servo
 
 
 def _number(low: float, high: float, meaning: str) -> Callable[[str], float]:
@@ -35,6 +33,7 @@ KINDS = {
     "slip": Kind("slip:JOINT=20deg", parse_angle),
     "weaken": Kind("weaken:all=0.3", _number(0.01, 1, "the share of torque left")),
     "stiffen": Kind("stiffen:JOINT=0.3", _number(0, 2, "friction, as a share of the stall torque")),
+    "wear": Kind("wear:all=0.4", _number(0, 0.9, "the share of torque lost in the gears")),
     "silence": Kind("silence:JOINT"),
     "noise": Kind("noise:all=0.05", parse_angle),
     "payload": Kind("payload:body=0.5", _number(0, 100, "a mass in kg"), "body", changes_body=True),
@@ -78,7 +77,7 @@ class Damage:
     def changes_body(self) -> bool:
         return KINDS[self.kind].changes_body
 
-    def joints(self, servos: Sequence["Servo"]) -> Flags:
+    def joints(self, servos: Sequence[Servo]) -> Flags:
         """The joints that the target names."""
         if KINDS[self.kind].only_target:
             return np.zeros(len(servos), bool)
@@ -90,11 +89,11 @@ class Damage:
         return f"{self.kind}:{self.target}{value if parse_value else ''}{f'@{self.at:g}' if self.at else ''}"
 
 
-def select_all(servos: Sequence["Servo"], targets: Sequence[str]) -> Flags:
+def select_all(servos: Sequence[Servo], targets: Sequence[str]) -> Flags:
     return np.logical_or.reduce([np.zeros(len(servos), bool), *(select(servos, target) for target in targets)])
 
 
-def select(servos: Sequence["Servo"], target: str) -> Flags:
+def select(servos: Sequence[Servo], target: str) -> Flags:
     """The joints named by a leg, a joint or `all`."""
     chosen = np.array([target in ("all", servo.leg, servo.joint) for servo in servos])
     if not chosen.any():

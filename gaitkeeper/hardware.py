@@ -1,94 +1,73 @@
-"""Puts together a rig on real servos, with every precaution on."""
+"""Opens real servos and what measures their robot, with every precaution on."""
 
 import logging
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
+from dataclasses import replace
 
-import numpy as np
-
-from firmware_bridge.damage import Damage, select_all
-from firmware_bridge.dynamixel.backend import DynamixelBackend
-from firmware_bridge.dynamixel.port import is_pseudo_terminal
-from firmware_bridge.errors import BadInput, RunFailed, UnsafeGait
-from firmware_bridge.units import Flags
+from firmware_bridge.backend import Backend
+from firmware_bridge.damage import select_all
+from firmware_bridge.errors import BadInput, RunFailed
+from gaitkeeper.options import RigOptions
 from gaitkeeper.profile import Profile
-from gaitkeeper.recovery import imagination_for
-from robot_runtime.control.clock import Clock
-from robot_runtime.control.rig import Rig
-from robot_runtime.control.stance import Handling
+from robot_runtime.control.session import Handling
 from robot_runtime.description.calibration import Calibration
 from robot_runtime.description.robot import Robot
-from robot_runtime.gaits.gait import Gait
+from robot_runtime.pose.source import PoseSource
 from robot_runtime.pose.sources import open_pose_source
-from robot_runtime.pose.tape import Measure
-from robot_runtime.repertoire.outcomes import Imagination
 
-UNCHECKED_SIZE = 0.25
+UNCHECKED_SIZE = 0.25  # of every gait, so that a reversed joint cannot do harm
 EMULATOR_PUT_BACK_SECONDS = 1.5
 _log = logging.getLogger(__name__)
 
 
-def hardware_rig(
-    robot: Robot,
-    settings: Profile,
-    clock: Clock,
-    put_back: Callable[[], None] | None,
-    measure: Measure | None,
-    warn: bool = True,
-) -> Rig:
-    if not settings.port:
+def real_handling(handling: Handling, put_back: Callable[[], None] | None) -> Handling:
+    return replace(handling, real=True, put_back=put_back or _nobody_to_ask)
+
+
+def open_dynamixel(
+    robot: Robot, profile: Profile, handling: Handling, options: RigOptions, opened: ExitStack
+) -> tuple[Backend, Handling]:
+    """The bus, and the handling that its calibration calls for."""
+    from firmware_bridge.dynamixel.backend import DynamixelBackend
+    from firmware_bridge.dynamixel.port import is_pseudo_terminal
+
+    if not profile.port:
         raise BadInput("Real servos need --port, such as /dev/ttyUSB0, or a --profile that names one.")
-    if not settings.calibration:
+    if not profile.calibration:
         raise BadInput(
             "No calibration, no walking. Make one with `gaitkeeper bench zero`, and pass it as --calibration."
         )
-    calibration = Calibration.load(settings.calibration, robot)
-    mountings = calibration.mountings(robot, select_all(robot.servos, settings.absent or ()))
-    checked = all(calibration.joints[name].confirmed for name in mountings)
-    with ExitStack() as opened:
-        backend = opened.enter_context(
-            DynamixelBackend(robot.servos, mountings, settings.port, calibration.baud, robot.period)
-        )
-        if calibration.emulated and not is_pseudo_terminal(settings.port):
-            raise BadInput(
-                f"{settings.calibration} is the emulator's. Calibrate this robot with `gaitkeeper bench zero`."
-            )
-        poses = opened.enter_context(open_pose_source(settings.pose, measure)) if settings.pose else None
-        handling = Handling(
-            real=True,
-            stop_on_fault=settings.on_fault != "continue",
-            absent=settings.absent or (),
-            size=1.0 if checked else UNCHECKED_SIZE,
-            put_back=_wait_for_emulator if calibration.emulated else put_back or _nobody_to_ask,
-            rehearse=partial(_rehearse, imagination, robot) if (imagination := imagination_for(robot)) else None,
-        )
-        rig = Rig(robot, backend, clock, poses, handling)
-        rig.cleanup.push(opened.pop_all())
-    if not checked and warn:
-        _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. Run `bench check`.")
+    calibration = Calibration.load(profile.calibration, robot)
+    mountings = calibration.mountings(robot, select_all(robot.servos, handling.absent))
+    backend = opened.enter_context(
+        DynamixelBackend(robot.servos, mountings, profile.port, calibration.baud, robot.period)
+    )
+    if calibration.emulated and not is_pseudo_terminal(profile.port):
+        raise BadInput(f"{profile.calibration} is the emulator's. Calibrate this robot with `gaitkeeper bench zero`.")
+    if calibration.emulated and not options.is_attended:
+        handling = replace(handling, put_back=_wait_for_emulator)
+    if not all(calibration.joints[name].confirmed for name in mountings):
+        handling = replace(handling, size=UNCHECKED_SIZE)
+        if not options.is_at_bench:
+            _log.warning("Directions and ranges are not checked, so gaits run at a quarter size. Run `bench check`.")
     if backend.unguarded:
         _log.warning(
             "No bus watchdog in %s: if this program dies, they finish their last move and hold.",
             ", ".join(backend.unguarded),
         )
-    return rig
+    return backend, handling
 
 
-def _rehearse(imagination: Imagination, robot: Robot, gait: Gait, missing: Flags) -> None:
-    """A gait may be sound on the robot as described, or on the damaged one that it was found for."""
-    supposed = tuple(
-        damage
-        for damage in map(Damage.parse, gait.suits or ())
-        if damage.kind != "remove" or missing[damage.joints(robot.servos)].all()
+def open_poses(profile: Profile, options: RigOptions, opened: ExitStack) -> PoseSource | None:
+    if options.pose is not None and not isinstance(options.pose, str):
+        return options.pose
+    return (
+        opened.enter_context(open_pose_source(profile.pose, options.measure))
+        if profile.pose not in (None, "none")
+        else None
     )
-    walks = gait.generator, np.array([gait.parameters]), robot.trial_seconds
-    if not any(imagination.evaluate(*walks, situation).sound[0] for situation in {(), supposed}):
-        raise UnsafeGait(
-            "In simulation this gait falls, drags the body or strikes the robot itself, so it was not started."
-            " Watch it with --backend twin --gui, and choose another."
-        )
 
 
 def _wait_for_emulator() -> None:

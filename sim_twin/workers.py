@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 
 from firmware_bridge.errors import BadInput, RunFailed, require_extra
-from robot_runtime.control.thinker import process_pool
+from robot_runtime.control.executor import process_pool
 
 MAX_WORKERS = 256
 PATIENCE = 20.0  # seconds to wait for a scheduler, and then for its first worker

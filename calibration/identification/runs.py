@@ -141,13 +141,13 @@ def _from_log(path: Path, given: Robot | None) -> Run:
         raise BadInput(f"{path} was not made by `bench record`, so its joints' loads are unknown. Move it elsewhere.")
     joint = int(np.ptp([tick.reference for tick in ticks], axis=0).argmax())
     # Each reading answers the goals of the tick before.
-    times, positions = np.array([(tick.senses.t, tick.senses.reading.position[joint]) for tick in ticks]).T
+    times, positions = np.array([(tick.observation.t, tick.observation.reading.position[joint]) for tick in ticks]).T
     goals, answered = np.array([tick.goals[joint] for tick in (ticks[0], *ticks[:-1])]), np.isfinite(positions)
     if answered.mean() < 0.5:
         raise BadInput(f"In {path} the servo mostly did not answer. Record it again.")
     positions = np.interp(times, times[answered], positions[answered])
     model, cap = robot.servos[joint].model, robot.settings.torque_cap
-    volts = float(np.nanmedian([tick.senses.reading.voltage[joint] for tick in ticks]))
+    volts = float(np.nanmedian([tick.observation.reading.voltage[joint] for tick in ticks]))
     swing = _as_pendulum(robot, joint)
     return Run(
         path.name, model, times - times[0], goals, positions, np.ones(len(times), bool), *swing, cap=cap, volts=volts

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from firmware_bridge.backend import LOST_AFTER_TICKS, Backend, Reading, Servo
+from firmware_bridge.backend import LOST_AFTER_TICKS, Backend, Reading
 from firmware_bridge.damage import Damage
 from firmware_bridge.dynamixel.group import Group, Registers
 from firmware_bridge.dynamixel.joint import Joint, Mounting
@@ -18,6 +18,7 @@ from firmware_bridge.dynamixel.software_damage import SoftwareDamage
 from firmware_bridge.dynamixel.wire import Wire
 from firmware_bridge.errors import RunFailed
 from firmware_bridge.servos.faults import Fault
+from firmware_bridge.servos.models import Servo
 from firmware_bridge.units import Flags, Floats
 
 STATUS = ("position", "speed", "load", "voltage", "temperature")

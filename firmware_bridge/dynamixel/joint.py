@@ -4,9 +4,8 @@ import math
 import time
 from dataclasses import dataclass
 
-from firmware_bridge.backend import Servo
 from firmware_bridge.servos.faults import Fault
-from firmware_bridge.servos.models import ServoModel
+from firmware_bridge.servos.models import Servo, ServoModel
 
 MIN_SPEED = 0.3  # rad/s; enough to catch up after a lost write, and never 0, which means full speed
 

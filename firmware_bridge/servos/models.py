@@ -2,6 +2,7 @@
 
 import csv
 import math
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.resources import files
 
@@ -91,6 +92,16 @@ class ServoModel(BaseModel):
     @property
     def tick_angle(self) -> float:
         return math.radians(self.tick_degrees)
+
+
+@dataclass(frozen=True)
+class Servo:
+    """One joint's servo. Arrays that cross the back-end interface follow the order of the servo list."""
+
+    joint: str
+    id: int
+    model: ServoModel
+    leg: str | None = None
 
 
 @cache

@@ -3,7 +3,8 @@
     torque = clip(stiffness * (setpoint - angle), ±torque_limit) - damping * speed
 
 The damping is the motor's back-EMF, so the speed limit needs no rule of its own:
-torque falls to zero at the no-load speed. A fitted servo adds a delay, a peak torque and friction.
+torque falls to zero at the no-load speed. A fitted servo adds a delay, a peak torque and friction,
+and a worn one backlash.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,10 +17,12 @@ import numpy as np
 from firmware_bridge.servos.models import ServoFit, ServoModel
 from firmware_bridge.units import Flags, Floats, Indices
 
+STALL_LOAD, STALL_SPEED = 0.9, 0.1  # a share of the torque cap, and rad/s: pushing this hard, this slowly, is straining
+
 
 @dataclass(frozen=True)
 class Motors:
-    """The law's coefficients, one entry per joint. `ServoFit` explains them."""
+    """The law's coefficients, one entry per joint. `ServoFit` explains all but `backlash`, the play in radians."""
 
     stiffness: Floats
     torque_limit: Floats
@@ -32,6 +35,7 @@ class Motors:
     limp_damping: Floats
     limp_friction: Floats
     delay: Floats
+    backlash: Floats
 
     @classmethod
     def of(cls, models: Sequence[ServoModel]) -> Self:
@@ -45,6 +49,7 @@ class Motors:
             stiffness=stall * fits["duty_per_radian"],
             torque_limit=stall,
             damping=stall / fits["no_load_speed"],
+            backlash=np.zeros_like(stall),
             **{name: fits[name] for name in fits.keys() & cls.__dataclass_fields__.keys()},
         )
 
@@ -56,15 +61,24 @@ class Motors:
     def is_plain(self) -> bool:
         """Whether the short law is all there is, so that an engine's own actuators and friction can apply it."""
         unclipped = (self.peak_torque >= 2 * self.torque_limit).all()
-        return bool(unclipped and not self.load_friction.any() and not self.square_friction.any())
+        return bool(unclipped and not (self.load_friction.any() or self.square_friction.any() or self._has_play))
+
+    @cached_property
+    def _has_play(self) -> bool:
+        return bool(self.backlash.any())
 
     def plain_torque(self, error: Floats, speed: Floats | float) -> Floats:
         drive = np.minimum(np.maximum(self.stiffness * error, -self.torque_limit), self.torque_limit)
         return drive - self.damping * speed
 
     def torque(self, error: Floats, speed: Floats | float) -> Floats:
+        if self._has_play:
+            error = error - np.minimum(np.maximum(error, -self.backlash / 2), self.backlash / 2)
         torque = self.plain_torque(error, speed)
         return torque if self.is_plain else np.minimum(np.maximum(torque, -self.peak_torque), self.peak_torque)
+
+    def is_straining(self, torque: Floats, speed: Floats) -> Flags:
+        return (np.abs(torque) > STALL_LOAD * self.torque_limit) & (np.abs(speed) < STALL_SPEED)
 
     def friction_at(self, torque: Floats) -> Floats:
         """The most that the gears can resist with, while the motor gives this torque."""

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from firmware_bridge.backend import Backend, Reading, Servo
+from firmware_bridge.backend import Backend, Reading
 from firmware_bridge.damage import Damage
+from firmware_bridge.servos.models import Servo
 from firmware_bridge.servos.motors import Motors, delayed, ramps, setpoints
 from firmware_bridge.simulated.mechanism import Mechanism
+from firmware_bridge.simulated.wear import Wear
 from firmware_bridge.units import Flags, Floats
 
 LOAD_NOISE = 0.02  # standard deviation, as a share of the stall torque
@@ -20,18 +22,24 @@ class SimulatedBackend(Backend):
     """Reports only what servos could: quantised positions and speeds, and noisy loads. They never warm up."""
 
     def __init__(
-        self, servos: Sequence[Servo], mechanism: Mechanism, seed: int = 0, gains: Floats | float = 1.0
+        self,
+        servos: Sequence[Servo],
+        mechanism: Mechanism,
+        seed: int = 0,
+        gains: Floats | float = 1.0,
+        wear: Wear | None = None,
     ) -> None:
         self.servos = tuple(servos)
-        self._mechanism = mechanism
+        self._mechanism, self._wear = mechanism, wear
         self._rng = np.random.default_rng(seed)
         count = len(servos)
         self._nominal = Motors.of([servo.model for servo in servos]).scaled(np.ones(count), gains)
+        self._nominal = wear.applied_to(self._nominal) if wear else self._nominal
         self._tick_angle = np.array([servo.model.tick_angle for servo in servos])
         self._voltage = np.array([servo.model.voltage for servo in servos])
         self._share, self._gains = np.zeros(count), np.ones(count)
         self._strength = np.ones(count)
-        self._offset, self._slip, self._noise, self._drag = np.zeros((4, count))
+        self._offset, self._slip, self._noise, self._drag, self._gear_loss = np.zeros((5, count))
         self._jams = np.full(count, np.nan)
         self._dead, self._silent = np.zeros((2, count), bool)
         self._unstepped = 0.0
@@ -46,6 +54,8 @@ class SimulatedBackend(Backend):
         # A servo infers load from its own drive, so it cannot see that its motor has weakened.
         torque = self._as_believed.torque(self._setpoints(self._elapsed) - angle, speed) * self._driving
         torque += self._rng.normal(0, LOAD_NOISE, torque.shape) * self._nominal.torque_limit * self._driving
+        if self._wear:
+            angle = angle - speed * self._wear.sensor_delay + self._rng.normal(0, self._wear.angle_noise, angle.shape)
         silence = np.where(self._silent | ~self._mechanism.attached, np.nan, 0.0)
         return Reading(
             position=np.round(angle / self._tick_angle) * self._tick_angle + silence,
@@ -61,11 +71,18 @@ class SimulatedBackend(Backend):
         self._start, self._goal = self._setpoints(self._elapsed), self._as_heard(goals)
         self._duration, self._elapsed = max(seconds, 1e-9), 0.0
 
-    def play(self, goals: Floats, period: float) -> None:
-        """`write` and `advance` for each row of goals, in one go."""
-        heard = np.concatenate([self._setpoints(self._elapsed)[None], self._as_heard(goals)])
-        self._step(ramps(heard, round(period / self._mechanism.step_seconds)))
-        self._start = self._goal = heard[-1]
+    def setpoints_ahead(self, goals: Floats, period: float, delay: float = 0.0) -> Floats:
+        """What `write` and `advance` would give the mechanism at each step, for goals with a leading axis of ticks.
+
+        The first goals are where the servos start. They act later by `delay` seconds, on top of their own.
+        """
+        heard = np.concatenate([goals[:1] + self._offset, self._as_heard(goals[1:])])
+        rows = ramps(np.where(self._silent, goals[:1], heard), round(period / self._mechanism.step_seconds))
+        return delayed(rows, self._lag + delay / self._mechanism.step_seconds) + self._slip
+
+    def as_encoded(self, angles: Floats) -> Floats:
+        """What the encoders make of true angles, but for their resolution."""
+        return np.where(self._silent | ~self._mechanism.attached, np.nan, angles - self._slip)
 
     def power(self, share: Floats) -> Flags:
         unconfirmed = self._silent & (share != self._share)
@@ -84,11 +101,6 @@ class SimulatedBackend(Backend):
         """The joints' true angles, for whoever handles the robot."""
         return self._mechanism.joint_state()[0].copy()
 
-    @property
-    def offsets(self) -> Floats:
-        """What damage adds to each goal."""
-        return self._offset + self._slip
-
     def place(self, angles: Floats) -> None:
         self._mechanism.place(angles)
         self._on_its_way = None
@@ -96,8 +108,11 @@ class SimulatedBackend(Backend):
     def restart(self, angles: Floats, seed: Sequence[int]) -> None:
         """Place the robot, holding that pose, with nothing left of earlier walks but its damage."""
         self.place(angles)
-        self._rng = np.random.default_rng(seed)
+        self.reseed(seed)
         self._start = self._goal = self._encoders()[0]
+
+    def reseed(self, seed: Sequence[int]) -> None:
+        self._rng = np.random.default_rng(seed)
 
     def set_gains(self, gains: Floats) -> None:
         """Each servo's P gain, as a multiple of the one in its table."""
@@ -129,6 +144,8 @@ class SimulatedBackend(Backend):
                 self._strength[joints] *= damage.value
             case "stiffen":
                 self._drag[joints] += damage.value
+            case "wear":
+                self._gear_loss[joints] += damage.value
             case "silence":
                 self._silent |= joints
             case "noise":
@@ -164,4 +181,5 @@ class SimulatedBackend(Backend):
         self._as_believed = self._nominal.scaled(np.ones(len(share)), self._gains).powered(share)
         motors = self._as_believed.scaled(self._strength)
         friction = motors.friction + self._drag * self._nominal.torque_limit
-        self._mechanism.fit(replace(motors, friction=friction), self._jams + self._slip)
+        load_friction = motors.load_friction + self._gear_loss * self._driving
+        self._mechanism.fit(replace(motors, friction=friction, load_friction=load_friction), self._jams + self._slip)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from firmware_bridge.backend import Servo
 from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput
+from firmware_bridge.servos.models import Servo
 from firmware_bridge.servos.motors import Motors
 from firmware_bridge.simulated.backend import SimulatedBackend
 from firmware_bridge.simulated.mechanism import Mechanism

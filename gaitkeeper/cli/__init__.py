@@ -10,11 +10,13 @@ import click
 
 from gaitkeeper.cli.bench import bench
 from gaitkeeper.cli.bench.servos import release
-from gaitkeeper.cli.daemon import ctl, daemon
+from gaitkeeper.cli.ctl import ctl
+from gaitkeeper.cli.daemon import daemon
 from gaitkeeper.cli.demo import demo
+from gaitkeeper.cli.drive import drive, goto
 from gaitkeeper.cli.emulate import emulate, operate
 from gaitkeeper.cli.learn import learn
-from gaitkeeper.cli.recover import goto, recover
+from gaitkeeper.cli.recover import recover
 from gaitkeeper.cli.repertoire import repertoire
 from gaitkeeper.cli.report import report
 from gaitkeeper.cli.robot import robot
@@ -27,6 +29,7 @@ from gaitkeeper.cli.study import study
         demo,
         robot,
         run,
+        drive,
         learn,
         repertoire,
         recover,

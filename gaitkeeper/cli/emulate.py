@@ -29,6 +29,7 @@ SHARE = click.FloatRange(0, 1)
 @click.option("--hidden", type=click.IntRange(0), metavar="SEED", help="Servos that differ from their data sheet.")
 @options.damage
 @options.gap
+@options.worn
 @options.seed
 @options.force
 @reports

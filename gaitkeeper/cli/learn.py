@@ -32,6 +32,7 @@ def learn(
     Example: gaitkeeper learn spider --trials 100 --out walk.yaml
     """
     import gaitkeeper as gk
+    from robot_runtime.control.walk import describe
 
     robot = gk.load_robot(robot_name, settings["calibration"], settings["profile"])
     with progress("Trials", trials) as update:
@@ -45,14 +46,19 @@ def learn(
             on_progress=lambda so_far: update(len(so_far.tried), f"best {so_far.fitness.max():.3g} m²"),
             **settings,
         )
-    best, seconds = learner.best, learner.lesson.seconds
-    distance = float(abs(learner.courses.end[best]))
-    say(f"Best of {len(learner.tried)}: trial {best + 1}, which went {distance:.2f} m in {seconds:g} s.", "bold")
-    say(f"Fitness {learner.fitness[best]:.3g} m². Gait: {out}")
+    assert learner.kept
+    (best, gait), seconds = learner.kept, learner.settings.seconds
+    assert gait.steering
+    distance, turned = float(abs(learner.measures.end[best])), float(learner.measures.turning[best] * seconds)
+    say(f"Best of {len(learner.tried)}: trial {best + 1}, with a fitness of {learner.fitness[best]:.3g} m².", "bold")
+    say(f"In open loop it went {distance:.2f} m in {seconds:g} s, at {describe(distance / seconds, turned)}.")
+    say(f"In simulation it can be steered at {max(gait.steering.authority, 0):.2f} rad/s to either side. Gait: {out}")
     return {
         "fitness": learner.fitness.tolist(),
-        "best_fitness": float(learner.fitness[best]),
+        "best_fitness": float(learner.fitness[learner.best]),
         "distance": distance,
+        "turned": turned,
+        "trial": best + 1,
         "seconds": seconds,
         "out": str(out),
     }

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import click
 
+from gaitkeeper.options import RigOptions
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
 
@@ -26,13 +28,20 @@ class Positive(click.FloatRange):
 
 
 robot = click.argument("robot_name", metavar="ROBOT")
-seed = click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Seed for random numbers.")
+seed = click.option(
+    "--seed", type=click.IntRange(0), default=RigOptions.seed, show_default=True, help="Seed for random numbers."
+)
 force = click.option("--force", is_flag=True, help="Replace files that already exist.")
 gait = click.option("--gait", "gait_path", type=FILE, help="A gait file. Default: the robot's own.")
 damage = click.option(
     "--damage", multiple=True, metavar="KIND:TARGET[=VALUE][@SECONDS]", help="Break something. May be repeated."
 )
 gap = click.option("--gap", type=click.IntRange(0), metavar="SEED", help="Shift simulated masses, friction and gains.")
+worn = click.option(
+    "--worn", is_flag=True, help="Give simulated servos gear friction, delay and backlash, and noisy sensors."
+)
+no_hold = click.option("--no-hold", is_flag=True, help="Walk in open loop, without holding a straight line.")
+token = click.option("--token", envvar="GAITKEEPER_TOKEN", help="Better given as GAITKEEPER_TOKEN, which `ps` hides.")
 port = click.option("--port", metavar="PATH", help="The servos' serial port.")
 profile = click.option("--profile", type=FILE, help="A file with one physical robot's port, calibration and so on.")
 calibration = click.option("--calibration", type=FILE, help="A real robot's zeros, ranges and fitted servos.")
@@ -52,11 +61,12 @@ _CONNECTION = [
     profile,
     port,
     calibration,
-    click.option("--pose", metavar="udp:[HOST:]PORT|camera:FILE|tape", help="What measures the real robot's travel."),
+    click.option("--pose", metavar="udp:[HOST:]PORT|camera:FILE|tape|none", help="What measures the robot's travel."),
     absent,
     click.option("--on-fault", type=click.Choice(["stop", "continue"]), help="Default: stop on real servos only."),
     click.option("--state", type=FILE, help="Keep learned models in this folder. Real robots have a default one."),
     gap,
+    worn,
     seed,
 ]
 _ONE_RUN = [
@@ -71,6 +81,6 @@ def together(*several: Callable[[Any], Any]) -> Callable[[Command], Command]:
     return lambda command: reduce(lambda inner, option: option(inner), reversed(several), command)
 
 
-# The options of `gaitkeeper.connect`, under the same names.
+# The fields of `RigOptions`, under the same names.
 connection = together(*_CONNECTION)
 rig = together(*_CONNECTION, *_ONE_RUN)

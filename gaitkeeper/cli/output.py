@@ -78,7 +78,8 @@ def console(stderr: bool = False) -> "Console":
 
 
 def say(text: str = "", style: str | None = None) -> None:
-    console().print(printable(text), style=style, soft_wrap=True)
+    with set_progress_aside():
+        console().print(printable(text), style=style, soft_wrap=True)
 
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
@@ -95,7 +96,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress(title: str, total: float) -> Iterator[Callable[[float, str], None]]:
+def progress(title: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
     """A bar on a terminal; elsewhere, a line every ten seconds. Call the result with the work done and a note."""
     import time
 
@@ -109,12 +110,14 @@ def progress(title: str, total: float) -> Iterator[Callable[[float, str], None]]
     ) as bar:
         task, last_line = bar.add_task(title, total=total, note=""), time.monotonic()
 
+        of_total = f"/{total:.0f}" if total else ""
+
         def update(done: float, note: str = "") -> None:
             nonlocal last_line
             bar.update(task, completed=done, note=note)
             if not screen.is_terminal and time.monotonic() - last_line > 10:
                 last_line = time.monotonic()
-                screen.print(f"{title}: {done:.0f}/{total:.0f} {note}", soft_wrap=True)
+                screen.print(f"{title}: {done:.0f}{of_total} {note}", soft_wrap=True)
 
         _bars.append(bar)
         try:
@@ -125,7 +128,7 @@ def progress(title: str, total: float) -> Iterator[Callable[[float, str], None]]
 
 @contextmanager
 def set_progress_aside() -> Iterator[None]:
-    """A live bar would draw over a question."""
+    """A live bar would draw over a question, or a line of text."""
     for bar in _bars:
         bar.stop()
     yield

@@ -12,7 +12,7 @@ from firmware_bridge.errors import BadInput
 from gaitkeeper.cli.output import console, grid, printable, set_progress_aside
 
 if TYPE_CHECKING:
-    from robot_runtime.control.rig import Rig
+    from robot_runtime.control.session import Session
 
 
 def ask(question: str, default: str | None = None) -> str:
@@ -56,7 +56,7 @@ def _put_back() -> None:
     wait("The robot has fallen and is limp. Put it on its feet and stand clear.")
 
 
-def _pause(rig: "Rig") -> None:
+def _pause(rig: "Session") -> None:
     rig.rest()
     wait("Put the robot back and stand clear.")
 

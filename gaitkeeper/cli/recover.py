@@ -11,8 +11,8 @@ from gaitkeeper.cli import options, prompts
 from gaitkeeper.cli.output import Result, reports, say
 
 if TYPE_CHECKING:
-    from robot_runtime.recovery.procedure import Trial
     from robot_runtime.recovery.tasks import Task
+    from robot_runtime.recovery.trials import Trial
 
 
 def trial_printer(task: "Task") -> Callable[["Trial"], None]:
@@ -20,7 +20,7 @@ def trial_printer(task: "Task") -> Callable[["Trial"], None]:
 
     def print_trial(trial: "Trial") -> None:
         walk, expected = trial.walk, trial.proposal.expected
-        outcome = walk.stopped_by.message if walk.stopped_by else task.describe(trial.score)
+        outcome = task.describe_walk(walk)
         outcome = f"void, because {walk.void}" if walk.void else outcome
         hope = "" if expected is None else f" (expected {task.describe(expected)})"
         say(f"  trial {next(numbers):2}, {trial.proposal.origin}: {outcome}{hope}")
@@ -58,7 +58,7 @@ def recover(
 ) -> Result:
     """Find a gait that works on a damaged robot, in a few trials.
 
-    All damage is there from the start. The robot's present gait is walked once for comparison.
+    All damage is there from the start. The robot keeps its present gait unless a new one is clearly better.
 
     Example: gaitkeeper recover hexapod --damage remove:leg2 --out limp.yaml
     """
@@ -75,13 +75,13 @@ def recover(
         for spec in damage:
             rig.damage(spec)
         settings = method, max_trials, not no_stop, trial_printer(task), target, connection["seed"]
-        recovery = gk.recover(rig, repertoire, gait, *settings)
+        # Someone who puts the robot back for each trial has no room for a longer walk.
+        recovery = gk.recover(rig, repertoire, gait, *settings, repertoire.header.trial_seconds if pause else None)
 
     result = recovery.summary()
     if recovery.diagnosis:
-        say(f"It felt like: {recovery.diagnosis}.")
-    before, after = (task.describe(task.score(walk)) for walk in (recovery.damaged, recovery.recovered))
-    say(f"The gait found: {after}. The gait it had: {before}.", "bold")
+        say(f"Diagnosis: {recovery.diagnosis}.")
+    say(recovery.describe(), "bold")
     if out:
         recovery.gait.save(out, force)
         say(f"Gait: {out}")
@@ -89,48 +89,3 @@ def recover(
         gk.write_report(report, recovery, force=force)
         say(f"Report: {report}")
     return result | {"out": out and str(out), "report": report and str(report)}
-
-
-@click.command(context_settings={"ignore_unknown_options": True})  # so that X and Y may be negative
-@options.robot
-@click.argument("x", type=float)
-@click.argument("y", type=float)
-@click.option("--repertoire", "steps", metavar="FILE", help="Built with --descriptor xy. Default: the robot's own.")
-@options.damage
-@click.option("--tolerance", type=options.Positive(10), default=0.2, show_default=True, help="How near, in metres.")
-@click.option("--max-actions", type=click.IntRange(1, 10_000), default=60, show_default=True, help="The most steps.")
-@click.option("--no-learning", is_flag=True, help="Trust the repertoire, whatever happens.")
-@options.rig
-@reports
-def goto(
-    robot_name: str,
-    x: float,
-    y: float,
-    steps: str | None,
-    damage: tuple[str, ...],
-    tolerance: float,
-    max_actions: int,
-    no_learning: bool,
-    **connection: Any,
-) -> Result:
-    """Walk to X metres forward and Y metres left, even when damaged.
-
-    Example: gaitkeeper goto hexapod 1.5 -1 --damage remove:leg2
-    """
-    import gaitkeeper as gk
-
-    def show(place: complex) -> None:
-        say(f"  at {place.real:5.2f}, {place.imag:5.2f}: {abs(complex(x, y) - place):.2f} m to go")
-
-    robot = gk.load_robot(robot_name, connection["calibration"], connection["profile"])
-    repertoire = gk.load_steps(robot, steps)
-    with gk.connect(robot, **prompts.for_rig(), **connection) as rig:
-        for spec in damage:
-            rig.damage(spec)
-        result = gk.goto(rig, repertoire, x, y, tolerance, max_actions, not no_learning, show).summary()
-    if not result["reached"]:
-        return result | {
-            "error": f"Still {result['distance']:.2f} m away after {max_actions} steps. Raise --max-actions."
-        }
-    say(f"Arrived in {result['actions']} steps.", "bold")
-    return result

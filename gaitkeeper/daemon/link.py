@@ -11,6 +11,7 @@ from typing import Any
 
 from firmware_bridge.errors import BadInput, GaitkeeperError
 from gaitkeeper.daemon.telemetry import status
+from robot_runtime.daemon.commands import Command
 from robot_runtime.daemon.machine import Daemon
 from robot_runtime.logs.writer import LogWriter
 
@@ -25,24 +26,24 @@ class PipeLink:
         self._outbox: queue.Queue[tuple[Any, ...]] = queue.Queue(BACKLOG)
         threading.Thread(target=self._send_all, daemon=True).start()
 
-    def receive(self, seconds: float, obey: Callable[[str, dict[str, Any]], None]) -> None:
+    def receive(self, seconds: float, obey: Callable[[Command], None]) -> None:
         if self.lost:
             threading.Event().wait(seconds)
         elif self._pipe.poll(seconds):
             try:
-                number, command, arguments = self._pipe.recv()
+                number, command = self._pipe.recv()
             except (EOFError, OSError):
                 # With no way left to stop the robot, the daemon must end.
                 self.lost = True
                 raise KeyboardInterrupt from None
             try:
-                obey(command, arguments)
+                obey(command)
                 self.send("reply", number, 200, None)
             except GaitkeeperError as error:
                 self.send("reply", number, 400 if isinstance(error, BadInput) else 409, str(error))
 
     def publish(self, daemon: Daemon) -> None:
-        self.send("status", status(daemon, self._log.trouble or daemon.jobs.memory.trouble))
+        self.send("status", status(daemon, self._log.trouble or daemon.jobs.memory.trouble).model_dump(mode="json"))
         notify_systemd("WATCHDOG=1")
 
     def send(self, *message: Any) -> None:

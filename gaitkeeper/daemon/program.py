@@ -4,22 +4,23 @@ import fcntl
 import gc
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
 from firmware_bridge.errors import BadInput, RunFailed
 from gaitkeeper.catalogue import load_gait, load_repertoire, load_robot
-from gaitkeeper.connection import connect
+from gaitkeeper.connection import open_rig
 from gaitkeeper.daemon.link import PipeLink, notify_systemd
 from gaitkeeper.daemon.telemetry import about
+from gaitkeeper.options import RigOptions
 from gaitkeeper.profile import Profile, state_folder
 from gaitkeeper.recovery import pose_problem
-from robot_runtime.control.clock import Clock
 from robot_runtime.control.rig import Rig
 from robot_runtime.daemon.bounds import Bounds
 from robot_runtime.daemon.jobs import Jobs
-from robot_runtime.daemon.machine import Daemon
+from robot_runtime.daemon.machine import Daemon, Hooks
 from robot_runtime.daemon.memory import OWN, Memory
 from robot_runtime.logs.files import Rotation
 from robot_runtime.logs.writer import LogWriter
@@ -41,13 +42,14 @@ def run_daemon(
 ) -> None:
     """`connection` holds options of `connect`."""
     robot = load_robot(robot_name, connection["calibration"], connection["profile"])
-    profile = Profile.merge(
-        connection["profile"], **{key: connection[key] for key in Profile.model_fields.keys() - {"format"}}
-    )
+    options = RigOptions.of(state=state, **connection)
+    profile = Profile.of(options)
     backend, folder = profile.backend or "twin", state_folder(robot, profile, state)
     if arena and not (arena[0] < arena[2] and arena[1] < arena[3]):
         raise BadInput("--arena takes the lowest x and y, and then the highest.")
-    if arena and (backend == "mock" or (backend == "dynamixel" and profile.pose in (None, "tape"))):
+    if arena and (
+        backend == "mock" or profile.pose == "none" or (backend == "dynamixel" and profile.pose in (None, "tape"))
+    ):
         raise BadInput("--arena needs to know where the robot is. Add --pose with a stream or a camera.")
     given = {OWN: load_gait(robot, gaits[0] if gaits else None, connection["seed"])}
     given |= {path.stem: load_gait(robot, path) for path in gaits[1:] if path.stem != OWN}
@@ -55,11 +57,12 @@ def run_daemon(
     if (repertoire or robot.settings.repertoire) and not robot.mounted:
         problem = pose_problem(robot, load_repertoire(robot, repertoire), given[OWN], seed=connection["seed"])
 
-    def open_rig(clock: Clock, measure: Callable[[], Any], absent: Sequence[str]) -> Rig:
-        changes: dict[str, Any] = {"absent": [*(profile.absent or ()), *absent], "on_fault": profile.on_fault or "stop"}
-        rig = connect(robot, clock=clock, measure=measure, state=state, **connection | changes)
-        rig.loop.listeners.append(log)
-        return rig
+    def reach_robot(hooks: Hooks) -> Rig:
+        added: dict[str, Any] = {
+            "absent": [*(profile.absent or ()), *hooks.absent],
+            "listeners": [log, *hooks.listeners],
+        }
+        return open_rig(robot, replace(options, **vars(hooks) | added, is_attended=True))
 
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         stack.enter_context(interruptible())
@@ -69,7 +72,7 @@ def run_daemon(
             closing(LogWriter(Rotation(folder / "logs", log_megabytes * MEGABYTE), robot, backend))
         )
         link, jobs = PipeLink(pipe, log), Jobs(robot, memory, given, problem)
-        daemon = Daemon(jobs, open_rig, link, Bounds(max_walk, arena))
+        daemon = Daemon(jobs, reach_robot, link, Bounds(max_walk, arena))
         daemon.connect()
         link.send("about", about(jobs, backend))
         link.publish(daemon)

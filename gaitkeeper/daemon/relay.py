@@ -7,13 +7,14 @@ import time
 from collections.abc import AsyncIterator
 from itertools import count
 from multiprocessing.connection import Connection
-from typing import Any
 
 from fastapi import HTTPException
 
+from robot_runtime.daemon.commands import Command
+
 MAX_WAITING, MAX_STREAMS = 32, 100
 PATIENCE = 5.0
-URGENT = ("estop", "stop")
+URGENT_ROOM = 8  # times as many stops may wait as other commands
 
 
 class Relay:
@@ -44,15 +45,15 @@ class Relay:
             raise HTTPException(503, "The control loop has gone silent. Cut the robot's power, and restart the daemon.")
         return self._latest[kind]
 
-    async def command(self, name: str, arguments: dict[str, Any]) -> bytes:
+    async def command(self, command: Command) -> bytes:
         """The status once the loop has obeyed."""
         await self.latest("status")
-        if len(self._waiting) >= MAX_WAITING * (8 if name in URGENT else 1):
+        if len(self._waiting) >= MAX_WAITING * (URGENT_ROOM if command.urgent else 1):
             raise HTTPException(429, "Too many commands are waiting. Send fewer at a time.")
         number = next(self._numbers)
         self._waiting[number] = asyncio.get_running_loop().create_future()
         try:
-            self._pipe.send((number, name, arguments))
+            self._pipe.send((number, command))
             code, refusal = await asyncio.wait_for(self._waiting[number], PATIENCE)
         except TimeoutError:
             raise HTTPException(503, "The control loop has not answered yet. Check the status.") from None

@@ -1,9 +1,10 @@
-"""What the daemon says about itself."""
+"""Reads what the daemon has to say off its state."""
 
 from typing import Any
 
 import numpy as np
 
+from gaitkeeper.daemon.status import EventStatus, Status, TrialStatus
 from gaitkeeper.report.scene import skeleton, standing_pose
 from robot_runtime.daemon.jobs import Jobs
 from robot_runtime.daemon.machine import Daemon
@@ -31,33 +32,33 @@ def about(jobs: Jobs, backend: str) -> dict[str, Any]:
     }
 
 
-def status(daemon: Daemon, disk_trouble: str | None) -> dict[str, Any]:
+def status(daemon: Daemon, disk_trouble: str | None) -> Status:
     jobs, rig = daemon.jobs, daemon.rig
-    return {
-        "state": daemon.state.value,
-        "reason": daemon.reason,
-        "progress": jobs.progress,
-        "awaiting": daemon.awaiting,
-        "connected": rig is not None,
-        "torque": bool(rig and rig.loop.powered),
-        "unreleased": rig.unreleased if rig else [],
-        "ticks": daemon.ticks,
-        "missed_ticks": daemon.missed_ticks,
-        "gait": jobs.gait_name,
-        "gaits": sorted(jobs.gaits),
-        "damaged": jobs.memory.saved.healthy_gait is not None,
-        "absent": jobs.memory.saved.absent,
-        "troubled": sorted(daemon.troubled),
-        "arena": daemon.bounds.arena,
-        "disk_trouble": disk_trouble,
-        "events": list(daemon.events),
-        "trials": [
-            {
-                "score": trial.score,
-                "expected": trial.expected,
-                "place": np.ravel(flatten(np.array([trial.descriptor]))[:2]).tolist() if trial.descriptor else None,
-            }
+    return Status(
+        state=daemon.state,
+        reason=daemon.reason,
+        progress=jobs.progress,
+        awaiting=daemon.awaiting,
+        connected=rig is not None,
+        torque=bool(rig and rig.loop.powered),
+        unreleased=rig.unreleased if rig else [],
+        ticks=daemon.ticks,
+        missed_ticks=daemon.missed_ticks,
+        gait=jobs.gait_name,
+        gaits=sorted(jobs.gaits),
+        damaged=jobs.memory.saved.healthy_gait is not None,
+        absent=jobs.memory.saved.absent,
+        troubled=sorted(daemon.troubled),
+        arena=daemon.bounds.arena,
+        disk_trouble=disk_trouble,
+        events=[EventStatus(time=when, **vars(event)) for when, event in daemon.events],
+        trials=[
+            TrialStatus(
+                score=trial.score,
+                expected=trial.expected,
+                place=np.ravel(flatten(np.array([trial.descriptor]))[:2]).tolist() if trial.descriptor else None,
+            )
             for trial in jobs.trials
         ],
-        "tick": TickMessage.of(daemon.tick).model_dump() if daemon.tick else None,
-    }
+        tick=TickMessage.of(daemon.tick).model_dump() if daemon.tick else None,
+    )

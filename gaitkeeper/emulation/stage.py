@@ -36,6 +36,7 @@ class Stage:
         damage: Sequence[str] = (),
         pose: str | None = None,
         gap: int | None = None,
+        worn: bool = False,
         seed: int = 0,
         on_stand: bool = False,
         factory: int | None = None,
@@ -44,8 +45,10 @@ class Stage:
         for model in {servo.model for servo in robot.servos}:
             if baud not in (rates := sorted(model.control_table.baud_codes.values())):
                 raise BadInput(f"The {model.name} cannot run at {baud} baud. Choose from {rates}.")
+        if worn and backend == "mock":
+            raise BadInput("--worn changes a simulated body. Use it with the twin or batch back end.")
         self.robot, self.port, self.baud, self.tracking = robot, port, baud, True
-        self._backend, self._seed, self._gap = backend, seed, gap
+        self._backend, self._seed, self._gap, self._worn = backend, seed, gap, worn
         self._true_robot = robot if hidden is None else with_hidden_servos(robot, hidden)
         self._applied: list[Damage] = []
         self._assemble(on_stand)
@@ -106,14 +109,14 @@ class Stage:
             self._started = time.monotonic()
         self._strike()
         if self.body and self._pose_address and time.monotonic() - self._pose_sent > POSE_PERIOD:
-            pose, self._pose_sent = self.body.pose(), time.monotonic()
+            pose, self._pose_sent = self.body.true_pose(), time.monotonic()
             if self.tracking:
                 message = PoseMessage(
                     t=self._pose_sent, position=pose.position.tolist(), orientation=pose.orientation.tolist()
                 )
                 with suppress(OSError):
                     self._sender.sendto(message.model_dump_json().encode(), self._pose_address)
-            if pose.tilts_past(self.robot.settings.max_tilt) and not self.on_stand and not self.emulator.any_torque:
+            if pose.tilt > self.robot.settings.max_tilt and not self.on_stand and not self.emulator.any_torque:
                 self.emulator.hold(self.robot.stand)
 
     def close(self) -> None:
@@ -123,7 +126,9 @@ class Stage:
 
     def _assemble(self, on_stand: bool) -> None:
         robot = self._true_robot.on_stand() if on_stand else self._true_robot
-        self.body = None if self._backend == "mock" else Simulation.open(self._backend, robot, self._seed, self._gap)
+        self.body = (
+            None if self._backend == "mock" else Simulation(self._backend, robot, self._seed, self._gap, self._worn)
+        )
         self.shafts = self.body.backend if self.body else MockBackend(robot.servos, robot.stand, self._seed)
         self.shafts.place(0 * robot.stand)
         self.on_stand = robot.mounted

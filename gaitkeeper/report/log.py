@@ -11,7 +11,7 @@ from firmware_bridge.units import Floats
 from gaitkeeper.report import plots
 from gaitkeeper.report.pages import render
 from gaitkeeper.report.scene import scene
-from robot_runtime.control.records import Tick
+from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.logs.reader import Log
 from robot_runtime.pose.source import Pose
@@ -27,12 +27,12 @@ def write_log_report(
 ) -> dict[str, Any]:
     """The joints and the animation are shown from `start`, by default the first step. `engine` replays that part."""
     ticks = log.ticks
-    times = np.array([tick.senses.t for tick in ticks])
+    times = np.array([tick.observation.t for tick in ticks])
     first = next((number for number, tick in enumerate(ticks) if tick.phase == "walk"), 0)
     first = first if start is None else min(int(np.argmax(times >= start)), len(ticks) - 1)
-    powered_up = max((n for n in range(first + 1) if not ticks[n].senses.reading.powered.any()), default=0)
+    powered_up = max((n for n in range(first + 1) if not ticks[n].observation.reading.powered.any()), default=0)
     shown = ticks[first : first + robot.ticks(ANIMATION_SECONDS)]
-    angles = np.array([tick.senses.reading.position for tick in shown])
+    angles = np.array([tick.observation.reading.position for tick in shown])
     summary = {
         "ticks": len(ticks),
         "missed_ticks": sum(tick.missed for tick in ticks),
@@ -49,15 +49,20 @@ def write_log_report(
         errors = np.abs(simulated - angles)[np.isfinite(angles)]
         summary["replay_mae"] = float(errors.mean()) if errors.size else None
     figures = {
-        "Supply": _range_figure(times, ticks, "volts", lambda tick: tick.senses.reading.voltage),
-        "Temperature": _range_figure(times, ticks, "°C", lambda tick: tick.senses.reading.temperature),
+        "Supply": _range_figure(times, ticks, "volts", lambda tick: tick.observation.reading.voltage),
+        "Temperature": _range_figure(times, ticks, "°C", lambda tick: tick.observation.reading.temperature),
         "How late each tick began": _range_figure(
-            times, ticks, "ms", lambda tick: np.array([1000 * tick.senses.lateness])
+            times, ticks, "ms", lambda tick: np.array([1000 * tick.observation.lateness])
         ),
     }
-    if any(tick.senses.pose for tick in shown):
+    if any(tick.observation.pose for tick in shown):
         figures["Path"] = _path_figure(shown, poses)
-    walk = {"name": robot.name, "figure": "", "colour": REAL, "scene": scene(robot, (tick.senses for tick in shown))}
+    walk = {
+        "name": robot.name,
+        "figure": "",
+        "colour": REAL,
+        "scene": scene(robot, (tick.observation for tick in shown)),
+    }
     page = render(
         "log.html",
         log=log,
@@ -75,10 +80,10 @@ def write_log_report(
 def _joints_figure(robot: Robot, ticks: list[Tick], simulated: Floats | None) -> Figure:
     """Each reading is drawn with the goal that it answers, which is that of the tick before."""
     times, goals = (
-        np.array([tick.senses.t for tick in ticks]),
+        np.array([tick.observation.t for tick in ticks]),
         np.array([tick.goals for tick in (ticks[0], *ticks[:-1])]),
     )
-    measured = np.array([tick.senses.reading.position for tick in ticks])
+    measured = np.array([tick.observation.reading.position for tick in ticks])
     panels = {
         name: (
             times,
@@ -102,7 +107,7 @@ def _range_figure(times: Floats, ticks: list[Tick], unit: str, values: Callable[
 
 def _path_figure(ticks: list[Tick], simulated: Pose | None) -> Figure:
     figure, axes = plots.new_plot("forward (m)", "left (m)", (3.4, 2.6))
-    measured = Pose.stack([tick.senses.pose for tick in ticks if tick.senses.pose])
+    measured = Pose.stack([tick.observation.pose for tick in ticks if tick.observation.pose])
     for poses, colour, label in ((measured, REAL, "measured"), (simulated, SIMULATED, "simulated")):
         if poses:
             axes.plot(*poses.travel_since(poses[0]).T, color=colour, label=label)

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from matplotlib.ticker import MaxNLocator
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
 from robot_runtime.control.walk import Walk
+from robot_runtime.core.events import EventKind
 from robot_runtime.recovery.procedure import Recovery
 from robot_runtime.recovery.search import Proposal
 from robot_runtime.repertoire.grid import contact_levels, flatten, picture
@@ -71,6 +73,24 @@ def paths_figure(walks: Mapping[str, Walk]) -> Figure:
     return figure
 
 
+def route_figure(drive: Walk, places: Sequence[Sequence[float]]) -> Figure:
+    """A drive's path, coloured by whether the robot was intact, finding a new gait, or walking that."""
+    figure, axes = new_plot("forward (m)", "left (m)", (5, 4.6))
+    phases = {EventKind.DAMAGE_DETECTED: "Damaged", EventKind.RECOVERED: "Recovered"}
+    changes = [
+        (round(event.t / drive.robot.period), phases[event.kind]) for event in drive.events if event.kind in phases
+    ]
+    for (first, name), (last, _) in pairwise([(0, "Intact"), *changes, (len(drive.ticks), "")]):
+        axes.plot(*drive.path[first : last + 1].T, color=COLOURS[name], label=name)
+    axes.plot(*np.transpose(places), "o", color="#222", fillstyle="none", markersize=11, label="Places")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.grid(alpha=0.25)
+    handles, labels = axes.get_legend_handles_labels()
+    distinct = dict(zip(labels, handles, strict=True))
+    figure.legend(distinct.values(), distinct, loc="outside upper center", ncols=4, frameon=False)
+    return figure
+
+
 def trials_figure(recovery: Recovery, walks: Mapping[str, Walk]) -> Figure:
     task, sign = recovery.problem.task, -1 if recovery.problem.robot.mounted else 1
     figure, axes = new_plot("trial", "speed (m/s)" if sign > 0 else "distance to the target (m)")
@@ -92,7 +112,7 @@ def map_figure(repertoire: Repertoire, tried: Sequence[Proposal] = (), chosen: P
     for number, proposal in reversed(list(enumerate(tried, 1))):
         if proposal.descriptor is not None:
             place = np.ravel(flatten(proposal.descriptor[None])[1::-1]) if by_contact else proposal.descriptor
-            is_chosen = bool(chosen and chosen.gait == proposal.gait)
+            is_chosen = bool(chosen and chosen.gait.digest == proposal.gait.digest)
             colour = COLOURS["Damaged"] if is_chosen else "#1d2630"
             badge = {"boxstyle": "circle,pad=0.25", "facecolor": colour, "edgecolor": "white"}
             style = {"color": "white", "size": 11, "ha": "center", "va": "center", "zorder": 5 + is_chosen}

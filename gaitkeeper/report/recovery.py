@@ -1,5 +1,6 @@
 """The report of a recovery: one HTML file that needs nothing else."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from gaitkeeper.report.scene import scene
@@ -8,12 +9,20 @@ from robot_runtime.recovery.procedure import Recovery
 from robot_runtime.storage.files import write_text
 
 
-def write_report(path: Path | str, recovery: Recovery, intact: Walk | None = None, force: bool = False) -> None:
-    """With `intact`, the report also shows the walk before the damage."""
+def write_report(
+    path: Path | str,
+    recovery: Recovery,
+    intact: Walk | None = None,
+    force: bool = False,
+    drive: Walk | None = None,
+    places: Sequence[Sequence[float]] = (),
+) -> None:
+    """It can also show the `intact` walk before the damage, and the `drive` to `places` on which it recovered."""
     from gaitkeeper.report import plots
     from gaitkeeper.report.pages import render
 
-    walks = ({"Intact": intact} if intact else {}) | {"Damaged": recovery.damaged, "Recovered": recovery.recovered}
+    named = {"Intact": intact, "Damaged": recovery.damaged, "Recovered": recovery.recovered}
+    walks = {name: walk for name, walk in named.items() if walk}
     problem, proposals = recovery.problem, [trial.proposal for trial in recovery.trials]
     page = render(
         "recovery.html",
@@ -22,12 +31,14 @@ def write_report(path: Path | str, recovery: Recovery, intact: Walk | None = Non
         walks=[
             {
                 "name": name,
-                "figure": problem.task.describe(problem.task.score(walk)),
+                "figure": problem.task.describe_walk(walk),
                 "colour": plots.COLOURS[name],
-                "scene": scene(problem.robot, walk.senses, walk.damage),
+                "scene": scene(problem.robot, walk.observations, walk.damage),
             }
             for name, walk in walks.items()
         ],
+        drive=drive,
+        route=plots.data_url(plots.route_figure(drive, places)) if drive else None,
         paths=plots.data_url(plots.paths_figure(walks)),
         trials=plots.data_url(plots.trials_figure(recovery, walks)),
         map=plots.data_url(plots.map_figure(problem.repertoire, proposals, recovery.chosen)),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from firmware_bridge.damage import Damage
-from robot_runtime.control.records import Senses
+from robot_runtime.core.observation import Observation
 from robot_runtime.description.body import Body
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
@@ -35,7 +35,7 @@ def standing_pose(robot: Robot) -> Pose:
     return Pose.on_floor(0, 0, 0, robot.settings.mounted_at or robot.body.clearance(robot.stand))
 
 
-def scene(robot: Robot, moments: Iterable[Senses], applied: Sequence[Damage] = ()) -> dict[str, Any]:
+def scene(robot: Robot, moments: Iterable[Observation], applied: Sequence[Damage] = ()) -> dict[str, Any]:
     """What the servos and the pose source reported, on the body as it was damaged."""
     world = World(robot.body)
     slip = np.zeros(len(robot.servos))
@@ -45,8 +45,8 @@ def scene(robot: Robot, moments: Iterable[Senses], applied: Sequence[Damage] = (
             world = world.damaged(damage, [robot.joints[joint] for joint in np.flatnonzero(joints)])
         slip += joints * (damage.value if damage.kind == "slip" else 0)
     frames, angles, pose = [], robot.stand, standing_pose(robot)
-    for senses in moments:
-        angles = np.where(senses.reading.answered, senses.reading.position, angles)
-        pose = senses.pose if senses.pose and not robot.mounted else pose
+    for observation in moments:
+        angles = np.where(observation.reading.answered, observation.reading.position, angles)
+        pose = observation.pose if observation.pose and not robot.mounted else pose
         frames.append(np.concatenate([pose.position, pose.orientation, angles + slip]).round(4).tolist())
     return {"links": skeleton(robot, world.body), "frames": frames, "period": robot.period}

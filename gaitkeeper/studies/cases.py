@@ -8,7 +8,7 @@ ARM_TARGETS = ((0.40, 0.25), (0.30, -0.30), (0.10, 0.45))
 
 
 class Case(NamedTuple):
-    """`foreseen` damage is of a kind and size that the default method can imagine."""
+    """`foreseen` damage is of a kind and size that the default method can simulate."""
 
     damage: tuple[str, ...]
     foreseen: bool = True

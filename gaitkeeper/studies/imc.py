@@ -11,14 +11,16 @@ import numpy as np
 from firmware_bridge.damage import Damage
 from firmware_bridge.units import Floats
 from gaitkeeper.connection import connect
+from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
-from robot_runtime.gaits.cpg import PaperCpg
+from robot_runtime.generators.cpg import PaperCpg
 from robot_runtime.imc.controller import Controller
 from robot_runtime.imc.modes import make_controller
-from robot_runtime.learning import session
-from robot_runtime.learning.course import Courses, fitness
-from robot_runtime.learning.learner import Learner, Lesson
-from robot_runtime.learning.on_rig import walk_on_rig
+from robot_runtime.learning import checkpoint
+from robot_runtime.learning.fitness import fitness
+from robot_runtime.learning.learner import Learner, LearningSettings
+from robot_runtime.learning.learners import make_learner
+from robot_runtime.learning.trials import RigWalker, Walker, run_trials
 from robot_runtime.storage.arrays import Arrays
 from sim_twin.workers import Workers
 
@@ -28,10 +30,10 @@ STINT = 25  # trials between checkpoints
 
 @dataclass(frozen=True)
 class Cell:
-    """All runs of one body under one IMC. They step together, as the lanes of one controller."""
+    """All runs of one body under one IMC. They step together, as the batch of one controller."""
 
     robot: Robot
-    lesson: Lesson
+    settings: LearningSettings
     runs: int
     backend: str
     state: Arrays | None = None
@@ -41,20 +43,20 @@ class Cell:
         return self.state["end"].shape[1] if self.state else 0
 
     def open(self) -> tuple[list[Learner], Controller]:
-        lesson = self.lesson
-        lessons = (lesson.model_copy(update={"seed": 1000 * lesson.seed + run}) for run in range(self.runs))
-        learners = [session.make_learner(self.robot, each) for each in lessons]
-        imc = make_controller(lesson.imc, self.robot, (self.runs,), lesson.seed)
+        settings = self.settings
+        seeded = (settings.model_copy(update={"seed": 1000 * settings.seed + run}) for run in range(self.runs))
+        learners = [make_learner(self.robot, each) for each in seeded]
+        imc = make_controller(settings.imc, self.robot, (self.runs,), settings.seed)
         if self.state:
-            session.unpack(self.state, learners, imc)
+            checkpoint.unpack(self.state, learners, imc)
         return learners, imc
 
-    def walker(self, learners: list[Learner], imc: Controller, damage: Sequence[Damage] = ()) -> session.Walker:
+    def walker(self, learners: list[Learner], imc: Controller, damage: Sequence[Damage] = ()) -> Walker:
         if self.backend == "twin":
-            return lambda gaits, trial: _walk_twins(learners, imc, gaits, trial, damage)
-        from sim_twin.herding import HerdWalker
+            return _Twins(learners, imc, damage)
+        from sim_twin.batch_walker import BatchWalker
 
-        return HerdWalker(self.robot, self.lesson, imc, self.runs, damage)
+        return BatchWalker(self.robot, self.settings, imc, self.runs, damage)
 
 
 @dataclass(frozen=True)
@@ -85,21 +87,21 @@ def run_study(
     for mode in modes:
         for number, robot in enumerate(bodies):
             paper: dict[str, Any] = {"generator": PaperCpg(), "learner": "paper", "imc": mode, "seconds": seconds}
-            lesson = Lesson(robot=robot.identity, seed=seed, setting=f"{backend}, {runs} runs", **paper)
-            cell, path = Cell(robot, lesson, runs, backend), folder / "runs" / f"body{number}-{mode}.npz"
+            settings = LearningSettings(robot=robot.identity, seed=seed, setting=f"{backend}, {runs} runs", **paper)
+            cell, path = Cell(robot, settings, runs, backend), folder / "runs" / f"body{number}-{mode}.npz"
             if resume and path.exists():
-                cell = replace(cell, state=session.load_checkpoint(path, lesson, session.pack(*cell.open())))
+                cell = replace(cell, state=checkpoint.load_checkpoint(path, settings, checkpoint.pack(*cell.open())))
             cells[path] = cell
     done_before = sum(min(cell.trials, trials) for cell in cells.values())
     while waiting := [path for path, cell in cells.items() if cell.trials < trials]:
         stints = [(cells[path], min(STINT, trials - cells[path].trials)) for path in waiting]
         for path, state in zip(waiting, pool.map(_learn, stints), strict=True):
             cells[path] = replace(cells[path], state=state)
-            session.save_checkpoint(path, cells[path].lesson, state)
+            checkpoint.save_checkpoint(path, cells[path].settings, state)
             on_progress(runs * sum(min(cell.trials, trials) for cell in cells.values()))
     simulated = (len(cells) * trials - done_before) * runs * seconds
     pace = simulated / (time.monotonic() - started) if simulated else None
-    keys = [(cell.robot.name, cell.lesson.imc) for cell in cells.values()]
+    keys = [(cell.robot.name, cell.settings.imc) for cell in cells.values()]
     curves, noise = zip(*pool.map(_conclude, [(cell, trials) for cell in cells.values()]), strict=True)
     return Findings(dict(zip(keys, curves, strict=True)), dict(zip(keys, noise, strict=True)), seconds, pace)
 
@@ -107,13 +109,8 @@ def run_study(
 def _learn(stint: tuple[Cell, int]) -> Arrays:
     cell, count = stint
     learners, imc = cell.open()
-    walk = cell.walker(learners, imc)
-    for trial in range(cell.trials, cell.trials + count):
-        gaits = np.vstack([learner.ask() for learner in learners])
-        courses = walk(gaits, trial)
-        for run, learner in enumerate(learners):
-            learner.tell(gaits[run : run + 1], courses[run : run + 1])
-    return session.pack(learners, imc)
+    run_trials(learners, cell.walker(learners, imc), cell.trials + count)
+    return checkpoint.pack(learners, imc)
 
 
 def _conclude(job: tuple[Cell, int]) -> tuple[Floats, Floats]:
@@ -123,22 +120,27 @@ def _conclude(job: tuple[Cell, int]) -> tuple[Floats, Floats]:
     for damage in ((), (NOISE,)):
         learners, imc = cell.open()
         gaits = np.array([learner.tried[learner.fitness[:trials].argmax()] for learner in learners])
-        scores.append(fitness(cell.walker(learners, imc, damage)(gaits, trials).end, 0))
+        scores.append(fitness(cell.walker(learners, imc, damage).walk(gaits, trials).end, 0))
     return np.maximum.accumulate([learner.fitness[:trials] for learner in learners], axis=1), scores[1] - scores[0]
 
 
-def _walk_twins(
-    learners: list[Learner], imc: Controller, gaits: Floats, trial: int, damage: Sequence[Damage]
-) -> Courses:
-    """One robot at a time, each borrowing its lane of the models."""
-    courses, lanes = Courses.failed(0), imc.arrays()
-    for run, learner in enumerate(learners):
-        with connect(learner.robot, "twin", seed=trial) as rig:
-            for item in damage:
-                rig.damage(item)
-            own = rig.models[learner.lesson.imc]
-            own.restore({name: values[run] if values.ndim else values for name, values in lanes.items()})
-            courses += walk_on_rig(rig, learner, gaits[run])
-            for name, values in own.arrays().items():
-                lanes[name][run if values.ndim else ...] = values
-    return courses
+@dataclass(frozen=True)
+class _Twins(Walker):
+    """One robot at a time, each borrowing its run's share of the models."""
+
+    learners: list[Learner]
+    imc: Controller
+    damage: Sequence[Damage]
+
+    def walk(self, gaits: Floats, trial: int) -> Measures:
+        measures, batch = [], self.imc.arrays()
+        for run, learner in enumerate(self.learners):
+            with connect(learner.robot, "twin", seed=trial) as rig:
+                for item in self.damage:
+                    rig.damage(item)
+                own = rig.models[learner.settings.imc]
+                own.restore({name: values[run] if values.ndim else values for name, values in batch.items()})
+                measures.append(RigWalker(rig, learner).walk(gaits[run:], trial))
+                for name, values in own.arrays().items():
+                    batch[name][run if values.ndim else ...] = values
+        return Measures.join(measures)

@@ -1,34 +1,43 @@
-"""Recovery methods compared on the same damaged robots, each with a reality gap of its own."""
+"""Recovery methods compared on the same damaged robots, each worn and with a reality gap of its own."""
 
 import hashlib
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from firmware_bridge.errors import BadInput
 from gaitkeeper.catalogue import load_gait
 from gaitkeeper.connection import connect
 from gaitkeeper.recovery import pose_problem
 from gaitkeeper.studies.cases import Case, arm_cases, walking_cases
+from gaitkeeper.studies.intervals import interval
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.recovery.methods import check_method
-from robot_runtime.recovery.procedure import MAX_TRIALS, run_recovery
+from robot_runtime.recovery.methods import check_method, make_search
+from robot_runtime.recovery.procedure import MAX_TRIALS, NoGaitFound, Procedure
 from robot_runtime.recovery.search import Problem, Search
+from robot_runtime.recovery.trials import StandingStarts
 from robot_runtime.repertoire.repertoire import Repertoire
 from robot_runtime.storage.documents import Section, read_document, require_same, write_yaml
 from sim_twin.workers import Workers
 
 SELF_STOPPING = ("default", "ite")
+MADE_GOOD_SECONDS = 60.0
 QUICK_STRIDE = 13  # a quick study takes one case in this many
 
 
 class Outcome(Section):
-    """Scores are of fresh runs: of the best gait after each trial, and of the one chosen when the method stopped."""
+    """`chosen` and `damaged` score fresh walks of the method's result and of the old gait.
 
-    format: Literal["gaitkeeper-outcome/1"] = "gaitkeeper-outcome/1"
+    For a walker they are speeds made good over a minute, and `turned` is how far the result turned in it.
+    `by_trial` scores a fresh trial of the best gait after each trial. In version 1, every score was of one trial.
+    """
+
+    format: Literal["gaitkeeper-outcome/1", "gaitkeeper-outcome/2"] = "gaitkeeper-outcome/2"
     setting: str
     method: str
     damage: tuple[str, ...]
@@ -36,6 +45,7 @@ class Outcome(Section):
     damaged: float
     by_trial: list[float]
     chosen: float
+    turned: float | None = None
     trials: int
     falls: int
     thinking_seconds: float
@@ -81,8 +91,10 @@ def run_study(
     jobs: Sequence[Job], folder: Path, pool: Workers, resume: bool, on_progress: Callable[[int], None]
 ) -> list[Outcome]:
     paths = [folder / "runs" / f"case{job.seed % 1000}-{job.method}.yaml" for job in jobs]
-    outcomes = {path: read_document(Outcome, path, "outcome", 1) for path in paths if resume and path.exists()}
+    outcomes = {path: read_document(Outcome, path, "outcome", 2) for path in paths if resume and path.exists()}
     for path, job in zip(paths, jobs, strict=True):
+        if path in outcomes and outcomes[path].format.endswith("/1"):
+            raise BadInput(f"{path} scores a short trial, and this study scores a minute. Give it another --out.")
         if path in outcomes:
             require_same(path, {"study": [outcomes[path].setting]}, {"study": [job.setting]})
     waiting = {path: job for path, job in zip(paths, jobs, strict=True) if path not in outcomes}
@@ -96,42 +108,51 @@ def run_study(
 def run_job(job: Job) -> Outcome:
     """One search serves for every measure: it goes on past the point where it would have stopped."""
     leaders: list[Gait] = []
-    stops: list[int] = []
+    stopped: list[Search] = []
 
     def finished(search: Search) -> bool:
-        if search.told:
-            leaders.append(search.best.gait)
-        if search.done:
-            stops.append(len(leaders))
-        return len(leaders) >= job.trials and bool(stops or job.method not in SELF_STOPPING)
+        if search.results:
+            leaders.append(search.ranking[0].proposal.gait if search.ranking else problem.gait)
+        if search.done and not stopped:
+            stopped.append(deepcopy(search))
+        return len(leaders) >= job.trials and bool(stopped or job.method not in SELF_STOPPING)
 
-    with connect(job.robot, job.backend, gap=job.seed, seed=job.seed) as rig:
+    problem = job.problem()
+    with connect(job.robot, job.backend, gap=job.seed, seed=job.seed, worn=True) as rig:
         for spec in job.case.damage:
             rig.damage(spec)
-        problem = job.problem()
-        recovery = run_recovery(rig, problem, job.method, max(MAX_TRIALS, job.trials), finished)
-        stop = stops[0] if stops else len(leaders)
-        fresh: dict[str, float] = {}
-        for gait in (*leaders[: job.trials], leaders[stop - 1]):
-            if str(gait) not in fresh:
-                fresh[str(gait)] = problem.task.score(rig.trial(gait, job.repertoire.header.trial_seconds))
+        procedure = Procedure(StandingStarts(rig, problem), problem, make_search(job.method))
+        procedure.try_gaits(max(MAX_TRIALS, job.trials), finished)
+        procedure.search = search = stopped[0] if stopped else procedure.search
+        try:
+            result = procedure.choose().gait
+        except NoGaitFound:
+            result = problem.gait
+        task, seconds = problem.task, job.repertoire.header.trial_seconds
+        damaged, chosen = (
+            rig.trial(gait, seconds if job.robot.mounted else MADE_GOOD_SECONDS, hold=True)
+            for gait in (problem.gait, result)
+        )
+        distinct = {gait.digest: gait for gait in leaders[: job.trials]}
+        fresh = {key: task.score(rig.trial(gait, seconds, hold=bool(gait.steering))) for key, gait in distinct.items()}
     return Outcome(
         setting=job.setting,
         method=job.method,
         damage=job.case.damage,
         foreseen=job.case.foreseen,
-        damaged=problem.task.score(recovery.damaged),
-        by_trial=[fresh[str(gait)] for gait in leaders[: job.trials]],
-        chosen=fresh[str(leaders[stop - 1])],
-        trials=stop,
-        falls=sum(bool(trial.walk.stopped_by) for trial in recovery.trials[:stop]),
-        thinking_seconds=recovery.thinking_seconds,
-        diagnosis=recovery.diagnosis,
+        damaged=task.score(damaged),
+        by_trial=[fresh[gait.digest] for gait in leaders[: job.trials]],
+        chosen=task.score(chosen),
+        turned=chosen.turned,
+        trials=len(search.results),
+        falls=sum(bool(trial.walk.stopped_by) for trial in procedure.trials[: len(search.results)]),
+        thinking_seconds=procedure.thinking_seconds,
+        diagnosis=str(search.diagnosis) if search.diagnosis else None,
     )
 
 
 def summarise(outcomes: Sequence[Outcome], enough: float) -> dict[str, dict[str, Any]]:
-    """Each method's figures, over all cases and over those that the default method cannot imagine."""
+    """Each method's figures, over all cases and over those that the default method cannot simulate."""
     groups = {"all": outcomes, "unforeseen": [outcome for outcome in outcomes if not outcome.foreseen]}
     return {
         name: {
@@ -152,6 +173,8 @@ def _figures(outcomes: Sequence[Outcome], enough: float) -> dict[str, Any]:
         "mean_by_trial": by_trial.mean(axis=0).tolist(),
         "quartiles_by_trial": np.percentile(by_trial, [25, 50, 75], axis=0).tolist(),
         "mean": float(chosen.mean()),
+        "mean_interval": interval(chosen, np.mean),
+        "median_turned": float(np.median([abs(outcome.turned or 0) for outcome in outcomes])),
         "percentiles": dict(
             zip(("5", "25", "50", "75", "95"), np.percentile(chosen, [5, 25, 50, 75, 95]).tolist(), strict=True)
         ),

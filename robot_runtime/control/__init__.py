@@ -1,1 +1,1 @@
-"""The control loop, its clock and its limits."""
+"""One robot under control: its clock, its loop, and the walks that are made of ticks."""

@@ -1,4 +1,4 @@
-"""The control loop: the same tick on every back end."""
+"""One robot's loop: the step, kept to a clock, with its health checked and its torque managed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,93 +8,104 @@ import numpy as np
 from firmware_bridge.backend import Backend, Reading
 from firmware_bridge.units import Flags, Floats
 from robot_runtime.control.clock import Clock
-from robot_runtime.control.records import Event, Senses, Tick
+from robot_runtime.core.events import Event, EventKind
+from robot_runtime.core.observation import Observation
+from robot_runtime.core.policy import FixedAngles, Policy
+from robot_runtime.core.step import Stepper
+from robot_runtime.core.tick import Tick, Witness
+from robot_runtime.core.twist import STILL, Twist
 from robot_runtime.description.robot import Robot
-from robot_runtime.imc.controller import Controller
+from robot_runtime.imc.controller import NO_IMC, Controller
 from robot_runtime.pose.source import PoseSource
+from robot_runtime.safety.derating import Derating
 from robot_runtime.safety.detection import Detector
-from robot_runtime.safety.easing import Easing
 from robot_runtime.safety.health import Health
-from robot_runtime.safety.limits import Limits
-
-NO_IMC = Controller()
 
 
 class ControlLoop:
-    """Torque is on from the first tick until `release`."""
+    """Torque is on from the first step until `release`."""
 
     def __init__(
-        self, robot: Robot, backend: Backend, clock: Clock, pose_source: PoseSource | None, absent: Flags
+        self,
+        robot: Robot,
+        backend: Backend,
+        clock: Clock,
+        pose_source: PoseSource | None,
+        absent: Flags,
+        witness: Witness | None = None,
     ) -> None:
-        self.limits, self.health, self.easing = Limits(robot, robot.stand), Health(robot, absent), Easing(robot)
-        self.detector = Detector(robot)
+        self._stepper = Stepper(robot, backend, pose_source, witness)
+        self.limits, self.estimator = self._stepper.limits, self._stepper.estimator
+        self.health, self.derating, self.detector = Health(robot, absent), Derating(robot), Detector(robot)
         self.listeners: list[Callable[[Tick], None]] = [self.detector.note]
-        self._robot, self._backend, self._clock, self._pose_source = robot, backend, clock, pose_source
-        self._period = robot.period
+        self._robot, self._backend, self._clock, self._period = robot, backend, clock, robot.period
         self._epoch = self._due = clock.now()
-        self._senses: Senses | None = None
+        self._observation: Observation | None = None
+        self._news: list[Event] = []
         self._share = np.zeros(len(robot.servos))
         self.powered = False
 
-    def tick(self, reference: Floats, phase: str, imc: Controller = NO_IMC) -> Tick:
-        """Read, correct, limit, write, log."""
-        senses = self.sense()
-        self._supply_power(senses.reading)
-        goals = self.limits(imc.correct(reference, senses.reading, self.limits.goals))
-        self._backend.write(goals, self._period)
-        return self._finish(senses, phase, reference, goals)
+    def step(self, policy: Policy, command: Twist, phase: str, imc: Controller = NO_IMC) -> Tick:
+        observation = self.observe()
+        self._supply_power(observation.reading)
+        return self._finish(self._stepper.act(observation, policy, command, imc, phase))
+
+    def tick(self, angles: Floats, phase: str) -> Tick:
+        """A step towards these angles."""
+        return self.step(FixedAngles(angles), STILL, phase)
 
     def watch(self, phase: str) -> Tick:
         """A tick that only reads, while torque is off."""
         self.resume()
-        senses = self.sense()
-        resting = np.where(senses.reading.answered, senses.reading.position, self.limits.goals)
-        return self._finish(senses, phase, resting, resting)
+        observation = self.observe()
+        resting = np.where(observation.reading.answered, observation.reading.position, self.limits.goals)
+        return self._finish(Tick(observation, phase, resting, resting))
 
-    def sense(self) -> Senses:
+    def observe(self) -> Observation:
         """Wait for the next tick and read the robot. Asking again before that tick's write costs nothing."""
-        if self._senses is None:
+        if self._observation is None:
             self._clock.sleep_until(self._due)
-            lateness, t = self._clock.now() - self._due, self._due - self._epoch
-            pose = self._pose_source.pose() if self._pose_source else None
-            reading = self._backend.read()
-            events = *self.health.check(t, reading, pose, self._share > 0), *self.easing.check(t, reading)
-            senses = Senses(t, lateness, reading, pose, events)
-            alarms = self.detector.check(senses)
-            self._senses = replace(senses, events=(*events, *alarms)) if alarms else senses
-        return self._senses
+            observation = self._stepper.observe(self._due - self._epoch, self._clock.now() - self._due)
+            t, reading = observation.t, observation.reading
+            events = *self.health.check(t, reading, observation.pose, self._share > 0), *self.derating.check(t, reading)
+            events += tuple(self.detector.check(replace(observation, events=events)))
+            self._observation, self._news = replace(observation, events=(*self._news, *events)), []
+        return self._observation
+
+    def announce(self, kind: EventKind, message: str, fault: bool = False) -> None:
+        """Add an event to the next observation, so that logs and listeners have it too."""
+        self._news.append(Event(self._due - self._epoch, kind, None, message, fault))
 
     @property
     def halt(self) -> Event | None:
         """Why the robot must not walk, whatever the user has chosen to do about faults."""
-        return self.health.halt or self.easing.halt
+        return self.health.halt or self.derating.halt
 
     def resume(self) -> None:
         """Carry on after a pause in which no tick was owed. What was read before the pause is not trusted."""
         if self._clock.now() - self._due > self._period / 2:
             self._due = self._clock.now()
-            self.drop_senses()
+            self.drop_observation()
 
     def release(self) -> Flags:
         """Turn all torque off. Returns the servos that were not seen to obey."""
         self._share, self.powered = np.zeros_like(self._share), False
         unconfirmed = self._backend.power(self._share)
-        self.drop_senses()
+        self.drop_observation()
         return unconfirmed
 
-    def drop_senses(self) -> None:
+    def drop_observation(self) -> None:
         """No goals will follow this reading, but its events must still be heard."""
-        senses, self._senses = self._senses, None
-        if senses and senses.events:
-            self._tell(Tick(senses, "halt", self.limits.goals, self.limits.goals, 0))
+        observation, self._observation = self._observation, None
+        if observation and observation.events:
+            self._tell(Tick(observation, "halt", self.limits.goals, self.limits.goals))
 
     def _tell(self, tick: Tick) -> None:
         for listener in self.listeners:
             listener(tick)
 
-    def _finish(self, senses: Senses, phase: str, reference: Floats, goals: Floats) -> Tick:
-        tick = Tick(senses, phase, reference, goals, self._schedule_next())
-        self._backend.advance(self._period)
+    def _finish(self, tick: Tick) -> Tick:
+        tick = self._stepper.advance(replace(tick, missed=self._schedule_next()))
         self._tell(tick)
         return tick
 
@@ -113,5 +124,5 @@ class ControlLoop:
         """Deadlines stay on one grid. Those already past are skipped, not rushed, and their count returned."""
         missed = int((self._clock.now() - self._due) / self._period)
         self._due += (missed + 1) * self._period
-        self._senses = None
+        self._observation = None
         return missed

@@ -1,108 +1,138 @@
 """A robot ready to move, and the walks that every job is made of."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
+from functools import cached_property
 
 from firmware_bridge.damage import Damage
 from firmware_bridge.errors import BadInput
-from firmware_bridge.units import Floats
-from robot_runtime.control.records import Event, Tick
-from robot_runtime.control.stance import Stance
+from robot_runtime.control.episode import Episode, Terms
+from robot_runtime.control.rehearsal import rehearse_gait, rehearse_policy
+from robot_runtime.control.session import Session
 from robot_runtime.control.walk import Walk
+from robot_runtime.core.events import Event, EventKind
+from robot_runtime.core.observation import Observation
+from robot_runtime.core.pilot import StraightAhead
+from robot_runtime.core.policy import Policy
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.imc.controller import Controller
+from robot_runtime.gaits.open_loop import OpenLoop
+from robot_runtime.gaits.steered import SteeredGait
+from robot_runtime.gaits.steering_search import find_steering
 from robot_runtime.pose.tape import TapeMeasure
 
-MAX_WALK_SECONDS = 86_400
-FADE_SECONDS = 1.0
+GENTLE_SIZE = 0.6  # of a gait. Feet then stay low enough to catch a body that tips, and still show what is wrong
+GENTLE_TILT, BOLD_TILT = 0.3, 0.6  # shares of the tilt of a fall, at which a gentle walk and a full one are tipping
 
 
-class Rig(Stance):
+class Rig(Session):
     """Use it in a `with` block: leaving the block, in any way, brings the robot to rest and releases it."""
 
-    def walk(self, gait: Gait, seconds: float, damage: Iterable[Damage | str] = (), record: bool = True) -> Walk:
+    def walk(
+        self,
+        gait: Gait | Policy,
+        seconds: float,
+        damage: Iterable[Damage | str] = (),
+        record: bool = True,
+        hold: bool = True,
+    ) -> Walk:
         """Stand, then walk on from where the robot is. Each damage strikes at its own time.
 
-        Without `record`, the result holds only the last tick, so a walk of any length needs no more memory.
+        With `hold`, a gait is steered along a straight line if the robot can measure its heading.
+        Without `record`, the result holds only the last ticks, so a walk of any length needs no more memory.
         """
 
         def stops(event: Event) -> bool:
-            return (event.fault and self.handling.stop_on_fault) or (event.kind == "fall" and self.handling.real)
+            return (event.fault and self.handling.stop_on_fault) or (
+                event.kind == EventKind.FALL and self.handling.real
+            )
 
-        self.loop.detector.start((gait.generator, *gait.parameters, self.handling.imc or gait.imc))
-        try:
-            walk = self._walk(gait, seconds, damage, stops, learn=True, kept=None if record else 1)
-        finally:
-            self.loop.detector.stop()
+        episode = Episode(self, Terms(seconds, StraightAhead(), stops, damage, record=record))
+        policy = self.prepare(gait, hold and self.can_hold_line)
+        with self.loop.detector.watching(self.identity_of(policy)):
+            episode.follow(policy)
+        walk = episode.finish(as_walked(gait, policy))
         return self._measured(walk) if record else walk
 
-    def trial(self, gait: Gait, seconds: float | None = None, learn: bool = False) -> Walk:
-        """One short walk from a standing start. A fall ends it. The IMC learns only if told to."""
-        gait.require_fit(self.robot)
-        if self.handling.put_back and (self.loop.health.fallen if self.handling.real else self.loop.powered):
+    def trial(self, gait: Gait | Policy, seconds: float | None = None, learn: bool = False, hold: bool = False) -> Walk:
+        """One short walk from a standing start, in open loop unless it is to `hold` its line.
+
+        A fall ends it. The IMC learns only if told to.
+        """
+        if isinstance(gait, Gait):
+            gait.require_fit(self.robot)
+        self.start_trial()
+        return self.step(gait, seconds or self.robot.trial_seconds, learn, hold)
+
+    def probe(self, gait: Gait, seconds: float) -> Walk:
+        """A gentle walk, from which a robot that may be damaged can be diagnosed. It ends if the body tilts far."""
+        self.start_trial()
+        episode = Episode(
+            self, Terms(seconds, StraightAhead(), lambda event: event.kind == EventKind.FALL, learn=False)
+        )
+        episode.follow(self.prepare(gait, False), 1.0 if self.robot.mounted else GENTLE_SIZE, self.is_tipping)
+        return self._measured(episode.finish(gait))
+
+    def is_tipping(self, observation: Observation, gentle: bool = True) -> bool:
+        pose, robot = observation.pose, self.robot
+        return bool(
+            pose and not robot.mounted and pose.tilt > (GENTLE_TILT if gentle else BOLD_TILT) * robot.settings.max_tilt
+        )
+
+    def start_trial(self) -> None:
+        """A simulated robot is put back for every trial, and a real one if it has fallen."""
+        if self.handling.put_back and (self.loop.health.fallen or (self.loop.powered and not self.handling.real)):
             self.release()
             self.handling.put_back()
         if self.handling.between_trials:
             self.handling.between_trials(self)
-        return self.step(gait, seconds or self.robot.trial_seconds, learn)
 
-    def step(self, gait: Gait, seconds: float, learn: bool = False) -> Walk:
+    def step(self, gait: Gait | Policy, seconds: float, learn: bool = False, hold: bool = False) -> Walk:
         """A trial from wherever the robot is."""
-        return self._measured(self._walk(gait, seconds, (), lambda event: event.kind == "fall", learn))
+        episode = Episode(
+            self, Terms(seconds, StraightAhead(), lambda event: event.kind == EventKind.FALL, learn=learn)
+        )
+        episode.follow(policy := self.prepare(gait, hold and self.can_hold_line))
+        return self._measured(episode.finish(as_walked(gait, policy)))
 
-    def imc_for(self, gait: Gait) -> Controller:
-        return self.models[self.handling.imc or gait.imc or "adaptive"]
+    @property
+    def can_hold_line(self) -> bool:
+        return self.loop.estimator.is_live and not self.robot.mounted and self.simulator is not None
 
     def require_pose(self, job: str) -> None:
         if self.pose_source is None:
             raise BadInput(f"{job} must measure how far the body goes. Use the twin, or give a real robot --pose.")
 
-    def damage(self, damage: Damage | str) -> None:
-        """Break something now, for good."""
-        damage = Damage.parse(damage) if isinstance(damage, str) else damage
-        self.backend.damage(damage)
-        self._damage += (damage,)
+    def prepare(self, gait: Gait | Policy, steered: bool, name: str = "gait") -> Policy:
+        """The policy that walks it, ready to start. For real servos, it has passed its rehearsal."""
+        if isinstance(gait, Policy):
+            if self.handling.real and self.simulator:
+                self.while_standing(rehearse_policy, self.simulator, gait, in_process=True)
+            gait.reset()
+            return gait
+        gait.require_fit(self.robot)
+        gait = self.steered(gait) if steered else gait
+        if self.handling.real and self.simulator:
+            self.while_standing(rehearse_gait, self.simulator, gait, self.loop.health.missing, steered)
+        return SteeredGait(self.robot, gait, name) if steered else OpenLoop.of(self.robot, gait)
 
-    def _walk(
-        self,
-        gait: Gait,
-        seconds: float,
-        damage: Iterable[Damage | str],
-        stops: Callable[[Event], bool],
-        learn: bool,
-        kept: int | None = None,
-    ) -> Walk:
-        references = gait.references(self.robot)
-        imc = self.imc_for(gait)
-        imc.learning = learn
-        imc.begin()
-        pending = self._schedule(damage, seconds)
-        if self.handling.rehearse:
-            self.while_standing(self.handling.rehearse, gait, self.loop.health.missing)
-        self._strike(pending, 0)
-        self.loop.health.forgive()
+    def steered(self, gait: Gait) -> Gait:
+        """A gait that has no steering gets one, for the damage that it suits."""
+        if gait.valid_steering:
+            return gait
+        if self.simulator is None or self.robot.mounted:
+            raise BadInput("Only a robot that walks can be steered, and it needs a simulator. Open it with `connect`.")
+        key = gait.model_dump_json()
+        if key not in self._steered:
+            self._steered[key] = self.while_standing(find_steering, self.simulator, gait, gait.situation)
+        return self._steered[key]
 
-        def reason_to_stop() -> Event | None:
-            return next(filter(stops, reversed(self.loop.sense().events)), None) or self.loop.halt
+    def identity_of(self, policy: Policy) -> object:
+        """What the damage detector files a policy's healthy ticks under."""
+        walked = policy.gait.digest if isinstance(policy, SteeredGait) else policy.name
+        return type(policy), walked, self.handling.imc or policy.imc
 
-        def motion() -> Iterator[Tick]:
-            yield from self._ramp(self.robot.stand, "stand")
-            fading = self.robot.ticks(FADE_SECONDS) if self.handling.real else 0
-            for count in range(fading):
-                yield self.loop.tick(self._sized(next(references), (count + 1) / fading), "fade", imc)
-            for count in range(self.robot.ticks(seconds)):
-                self._strike(pending, count * self.robot.period)
-                yield self.loop.tick(self._sized(next(references)), "walk", imc)
-
-        self.loop.resume()
-        ticks, moves = deque[Tick](maxlen=kept), motion()
-        while not (stopped_by := reason_to_stop()) and (tick := next(moves, None)):
-            ticks.append(tick)
-        lead_in, walked = ([tick for tick in ticks if (tick.phase == "walk") == is_walk] for is_walk in (False, True))
-        end = self.loop.sense()
-        if stopped_by:
-            self.loop.drop_senses()
-        return Walk(gait, lead_in, walked, end, self.robot.period, self._damage, stopped_by)
+    @cached_property
+    def _steered(self) -> dict[str, Gait]:
+        return {}
 
     def _measured(self, walk: Walk) -> Walk:
         """A tape measure is read once the robot lies still."""
@@ -111,21 +141,6 @@ class Rig(Stance):
         self.rest()
         return walk.measured_by_hand(self.pose_source.measure())
 
-    def _sized(self, reference: Floats, fade: float = 1.0) -> Floats:
-        size = fade * self.handling.size * self.loop.easing.size
-        return reference if size == 1 else self.robot.stand + size * (reference - self.robot.stand)
 
-    def _schedule(self, damage: Iterable[Damage | str], seconds: float) -> list[Damage]:
-        """Check the walk's length and every damage before anything moves, and put the damage in order."""
-        if not 0 < seconds <= MAX_WALK_SECONDS:
-            raise BadInput(f"A walk lasts more than 0 and at most {MAX_WALK_SECONDS} seconds, not {seconds}.")
-        parsed = [Damage.parse(item) if isinstance(item, str) else item for item in damage]
-        for item in parsed:
-            self.backend.check_damage(item)
-            if item.at > (self.robot.ticks(seconds) - 1) * self.robot.period:
-                raise BadInput(f"{item} would come after the last tick of this {seconds:g} s walk. Walk for longer.")
-        return sorted(parsed, key=lambda item: item.at)
-
-    def _strike(self, pending: list[Damage], elapsed: float) -> None:
-        while pending and pending[0].at <= elapsed + 1e-9:
-            self.damage(pending.pop(0))
+def as_walked(given: Gait | Policy, policy: Policy) -> Gait | None:
+    return policy.learned() if isinstance(policy, SteeredGait) else given if isinstance(given, Gait) else None

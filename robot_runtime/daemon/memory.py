@@ -13,7 +13,7 @@ from firmware_bridge.errors import GaitkeeperError
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.recovery.search import Proposal, Told
+from robot_runtime.recovery.search import Proposal, TrialResult
 from robot_runtime.storage.documents import Section, read_document, write_yaml
 
 OWN = "own"
@@ -28,13 +28,13 @@ class SavedTrial(Section):
     is_probe: bool = False
 
     @classmethod
-    def of(cls, told: Told) -> "SavedTrial":
-        descriptor = None if told.proposal.descriptor is None else told.proposal.descriptor.tolist()
-        return cls.model_validate(vars(told.proposal) | {"descriptor": descriptor, "score": told.score})
+    def of(cls, result: TrialResult) -> "SavedTrial":
+        descriptor = None if result.proposal.descriptor is None else result.proposal.descriptor.tolist()
+        return cls.model_validate(vars(result.proposal) | {"descriptor": descriptor, "score": result.score})
 
-    def told(self) -> Told:
+    def result(self) -> TrialResult:
         descriptor = None if self.descriptor is None else np.array(self.descriptor)
-        return Told(Proposal(self.gait, self.expected, self.cell, descriptor, self.is_probe), self.score)
+        return TrialResult(Proposal(self.gait, self.expected, self.cell, descriptor, self.is_probe), self.score)
 
 
 class Saved(Section):

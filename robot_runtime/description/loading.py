@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from firmware_bridge.backend import Servo
 from firmware_bridge.errors import BadInput, unknown
-from firmware_bridge.servos.models import ServoModel, servo_model
+from firmware_bridge.servos.models import Servo, ServoModel, servo_model
 from robot_runtime.description.body import Body, Hinge
 from robot_runtime.description.fits import Fits
 from robot_runtime.description.limbs import limbed_body

@@ -8,15 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from firmware_bridge.backend import Servo
-from firmware_bridge.servos.models import ServoFit
+from firmware_bridge.servos.models import Servo, ServoFit
 from firmware_bridge.servos.motors import Motors
 from firmware_bridge.units import Floats
 from robot_runtime.description.body import Body
 from robot_runtime.description.geometry import rotation_of
 from robot_runtime.description.identity import Identity
-from robot_runtime.description.mirror import Mirror, find_mirror
+from robot_runtime.description.mirror import find_mirror
 from robot_runtime.description.robot_file import RobotFile
+from robot_runtime.generators.anatomy import Mirror
 from robot_runtime.pose.source import Pose
 
 
@@ -60,11 +60,15 @@ class Robot:
 
     @cached_property
     def mirror(self) -> Mirror | None:
-        return find_mirror(self)
+        return find_mirror(self.body, self.stand, self.motors.torque_limit)
 
     @cached_property
     def torque_cap(self) -> Floats:
         return np.full(len(self.servos), self.settings.torque_cap)
+
+    @cached_property
+    def stall_torque(self) -> Floats:
+        return np.array([servo.model.stall_torque for servo in self.servos])
 
     @cached_property
     def motors(self) -> Motors:

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from robot_runtime.description.limbs import Base, Limb
 from robot_runtime.description.modules import Core
-from robot_runtime.gaits.cpg import SteadyCpg
-from robot_runtime.gaits.generators import AnyGenerator
+from robot_runtime.generators.cpg import SteadyCpg
+from robot_runtime.generators.kinds import AnyGenerator
 from robot_runtime.storage.documents import ANY_CASE, Angle, Section
 
 

@@ -1,1 +1,1 @@
-"""Gait generators, and gaits: a generator with its parameters."""
+"""Gaits: a generator with its parameters, and the steering that makes it follow a command."""

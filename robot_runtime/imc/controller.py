@@ -12,7 +12,7 @@ MAX_CORRECTION = 0.35  # rad by which any IMC may move a goal off its reference
 
 
 class Controller:
-    """Arrays are shaped (*lanes, joints). Each lane is a robot with models of its own."""
+    """Arrays are shaped (*batch, joints). Each robot of a batch has models of its own."""
 
     learning = True
 
@@ -30,3 +30,6 @@ class Controller:
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         for name, values in self.arrays().items():
             values[...] = saved[name]
+
+
+NO_IMC = Controller()

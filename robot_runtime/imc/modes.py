@@ -23,12 +23,12 @@ def check_mode(mode: str) -> None:
         require_extra("torch", "torch", f"The {mode} IMC")
 
 
-def make_controller(mode: str, robot: Robot, lanes: tuple[int, ...] = (), seed: int = 0) -> Controller:
+def make_controller(mode: str, robot: Robot, batch: tuple[int, ...] = (), seed: int = 0) -> Controller:
     check_mode(mode)
     if mode == "off":
         return Controller()
     if mode == "adaptive":
-        return Adaptive(robot, lanes)
+        return Adaptive(robot, batch)
     from robot_runtime.imc.networks import Networks
 
-    return Networks(robot, lanes, mode == "reservoir", seed)
+    return Networks(robot, batch, mode == "reservoir", seed)

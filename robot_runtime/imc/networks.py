@@ -13,16 +13,16 @@ from robot_runtime.storage.arrays import Arrays
 
 
 class Network:
-    """Two hidden ReLU layers as wide as the input, then tanh. Each lane has its own weights."""
+    """Two hidden ReLU layers as wide as the input, then tanh. Each robot of a batch has its own weights."""
 
-    def __init__(self, inputs: int, outputs: int, lanes: int, reservoir: bool, rng: np.random.Generator) -> None:
+    def __init__(self, inputs: int, outputs: int, batch: int, reservoir: bool, rng: np.random.Generator) -> None:
         self.layers = []
         for number, (fan_in, fan_out) in enumerate(pairwise((inputs, inputs, inputs, outputs))):
             is_output = number == 2
             # An output layer of zeros makes an untrained inverse model a pass-through.
             reach = 0.0 if is_output else 1 / np.sqrt(fan_in)
             trained = is_output or not reservoir
-            drawn = (rng.uniform(-reach, reach, (lanes, rows, fan_out)) for rows in (fan_in, 1))
+            drawn = (rng.uniform(-reach, reach, (batch, rows, fan_out)) for rows in (fan_in, 1))
             self.layers.append([torch.tensor(values, dtype=torch.float32, requires_grad=trained) for values in drawn])
 
     def __call__(self, *inputs: Floats) -> torch.Tensor:
@@ -40,12 +40,12 @@ class Networks(Controller):
     It learns by feedback error: a higher goal gives a higher angle, so the tracking error is its output's gradient.
     """
 
-    def __init__(self, robot: Robot, lanes: tuple[int, ...], reservoir: bool, seed: int) -> None:
+    def __init__(self, robot: Robot, batch: tuple[int, ...], reservoir: bool, seed: int) -> None:
         torch.set_num_threads(1)
         count, rng = len(robot.servos), np.random.default_rng(seed)
         self._models = {
-            "inverse": Network(4 * count, count, int(np.prod(lanes)), reservoir, rng),
-            "forward": Network(3 * count, 2 * count, int(np.prod(lanes)), reservoir, rng),
+            "inverse": Network(4 * count, count, int(np.prod(batch)), reservoir, rng),
+            "forward": Network(3 * count, 2 * count, int(np.prod(batch)), reservoir, rng),
         }
         self._period, self._centre = robot.period, (robot.upper + robot.lower) / 2
         self._half_range, self._top_speed = (robot.upper - robot.lower) / 2, robot.motors.top_speed

@@ -7,7 +7,11 @@ import numpy as np
 from pydantic import BaseModel
 
 from firmware_bridge.backend import Reading
-from robot_runtime.control.records import Event, Senses, Tick
+from robot_runtime.core.estimator import Estimate
+from robot_runtime.core.events import Event, EventKind
+from robot_runtime.core.observation import Observation
+from robot_runtime.core.tick import Tick
+from robot_runtime.core.twist import Twist
 from robot_runtime.pose.source import Pose
 
 FORMAT = "gaitkeeper-log/1"
@@ -33,24 +37,25 @@ class TickMessage(BaseModel):
     faults: list[int]
     base_position: tuple[float, float, float] | None
     base_orientation: tuple[float, float, float, float] | None
+    command: tuple[float, float, float] = (0, 0, 0)
 
     @classmethod
     def of(cls, tick: Tick) -> Self:
-        senses, pose = tick.senses, tick.senses.pose
-        arrays = {"reference": tick.reference, "goals": tick.goals} | {
-            name: getattr(senses.reading, name) for name in MEASURED
+        observation, pose = tick.observation, tick.observation.pose
+        arrays = {"reference": tick.reference, "goals": tick.goals, "command": np.array(tick.command)} | {
+            name: getattr(observation.reading, name) for name in MEASURED
         }
         arrays |= {"base_position": pose.position, "base_orientation": pose.orientation} if pose else {}
         fields: dict[str, Any] = {"base_position": None, "base_orientation": None}
         for name, values in arrays.items():
             fields[name] = [None if math.isnan(value) else value for value in values.round(DECIMALS).tolist()]
         return cls(
-            t=round(senses.t, 6),
+            t=round(observation.t, 6),
             phase=tick.phase,
-            lateness=round(senses.lateness, 6),
+            lateness=round(observation.lateness, 6),
             missed=tick.missed,
-            powered=senses.reading.powered.tolist(),
-            faults=senses.reading.faults.tolist(),
+            powered=observation.reading.powered.tolist(),
+            faults=observation.reading.faults.tolist(),
             **fields,
         )
 
@@ -58,8 +63,10 @@ class TickMessage(BaseModel):
         measured = {name: np.array(getattr(self, name), float) for name in MEASURED}
         reading = Reading(powered=np.array(self.powered), faults=np.array(self.faults), **measured)
         pose = Pose(np.array(self.base_position), np.array(self.base_orientation)) if self.base_position else None
-        senses = Senses(self.t, self.lateness, reading, pose, ())
-        return Tick(senses, self.phase, np.array(self.reference), np.array(self.goals), self.missed)
+        observation = Observation(self.t, self.lateness, reading, Estimate(pose))
+        return Tick(
+            observation, self.phase, np.array(self.reference), np.array(self.goals), self.missed, Twist(*self.command)
+        )
 
 
 class EventMessage(BaseModel):
@@ -71,4 +78,4 @@ class EventMessage(BaseModel):
     leg: str | None
 
     def event(self) -> Event:
-        return Event(**dict(self))
+        return Event(self.t, EventKind(self.kind), self.joint, self.message, self.fault, self.leg)

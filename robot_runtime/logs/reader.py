@@ -10,7 +10,8 @@ from mcap.stream_reader import StreamReader
 from pydantic_core import from_json
 
 from firmware_bridge.errors import BadInput
-from robot_runtime.control.records import Event, Tick
+from robot_runtime.core.events import Event
+from robot_runtime.core.tick import Tick
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.loading import make_robot
 from robot_runtime.description.robot import Robot
@@ -41,7 +42,9 @@ class Log:
                 f"{self.path} does not describe its robot in full. Name it with --robot. ({error})"
             ) from None
         identity.require(robot.identity, str(self.path))
-        rows = (row for tick in self.ticks for row in (tick.goals, tick.reference, *vars(tick.senses.reading).values()))
+        rows = (
+            row for tick in self.ticks for row in (tick.goals, tick.reference, *vars(tick.observation.reading).values())
+        )
         if any(len(row) != len(robot.servos) for row in rows):
             raise BadInput(f"{self.path} has ticks with another number of joints than its robot. Copy it again.")
         return robot

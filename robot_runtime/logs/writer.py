@@ -12,7 +12,7 @@ from typing import BinaryIO
 from mcap.writer import Writer
 from pydantic import BaseModel
 
-from robot_runtime.control.records import Tick
+from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.logs.files import LogFiles
 from robot_runtime.logs.messages import FORMAT, EventMessage, TickMessage
@@ -44,7 +44,7 @@ class LogWriter:
         self._thread.start()
 
     def __call__(self, tick: Tick) -> None:
-        stamp = self._epoch_ns + round(tick.senses.t * 1e9) if self._lossless else time.time_ns()
+        stamp = self._epoch_ns + round(tick.observation.t * 1e9) if self._lossless else time.time_ns()
         try:
             self._queue.put((tick, stamp), block=self._lossless)
         except queue.Full:
@@ -102,7 +102,7 @@ class _File:
         return self.stream.tell()
 
     def add(self, tick: Tick, stamp: int) -> None:
-        events = [(self._events, EventMessage(**vars(event))) for event in tick.senses.events]
+        events = [(self._events, EventMessage(**vars(event))) for event in tick.observation.events]
         for channel, message in ((self._ticks, TickMessage.of(tick)), *events):
             self._writer.add_message(channel, stamp, message.model_dump_json().encode(), stamp)
         self.stream.flush()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -23,19 +24,31 @@ class Pose:
 
     @classmethod
     def stack(cls, poses: Sequence["Pose"]) -> "Pose":
-        return cls(np.array([pose.position for pose in poses]), np.array([pose.orientation for pose in poses]))
+        """Along a new axis of time, after any batch axes."""
+        positions, orientations = [pose.position for pose in poses], [pose.orientation for pose in poses]
+        return cls(np.stack(positions, axis=-2), np.stack(orientations, axis=-2))
+
+    @classmethod
+    def unknown(cls, *shape: int) -> "Pose":
+        return cls(np.full((*shape, 3), np.nan), np.full((*shape, 4), np.nan))
 
     def __getitem__(self, index: Any) -> "Pose":
         return Pose(self.position[index], self.orientation[index])
 
-    @property
+    @cached_property
     def heading(self) -> Floats:
-        x, y, z, w = np.moveaxis(self.orientation, -1, 0)
+        x, y, z, w = (self.orientation[..., axis] for axis in range(4))
         return np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
 
-    def tilts_past(self, angle: float) -> np.ndarray:
-        """Whether the body's up is further than `angle` from the world's."""
-        return 1 - 2 * (self.orientation[..., 0] ** 2 + self.orientation[..., 1] ** 2) < math.cos(angle)
+    @property
+    def place(self) -> np.ndarray:
+        """On the floor, as x plus i times y."""
+        return self.position[..., 0] + 1j * self.position[..., 1]
+
+    @property
+    def tilt(self) -> Floats:
+        """The angle between the body's up and the world's."""
+        return 2 * np.arcsin(np.minimum(np.hypot(self.orientation[..., 0], self.orientation[..., 1]), 1))
 
     def travel_since(self, start: "Pose") -> Floats:
         """Metres forward and to the left, along the heading at `start`."""

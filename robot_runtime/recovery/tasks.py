@@ -8,20 +8,21 @@ import numpy as np
 
 from firmware_bridge.errors import BadInput
 from firmware_bridge.units import Floats
-from robot_runtime.control.walk import Walk
+from robot_runtime.control.walk import Walk, describe
+from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
 from robot_runtime.recovery.ite import REACHING, WALKING, Constants
-from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import Repertoire
 
 
 class Task(ABC):
-    """Higher scores are better. A search may stop at once on a score of `enough`."""
+    """Higher scores are better. A search may stop at a score of `enough`, and one in simulation at `perfect`."""
 
     descriptor: ClassVar[str]
     constants: ClassVar[Constants]
     failure: ClassVar[float]
     enough: ClassVar[float] = np.inf
+    perfect: ClassVar[float] = np.inf
 
     @abstractmethod
     def prior(self, repertoire: Repertoire) -> Floats:
@@ -33,16 +34,18 @@ class Task(ABC):
     @abstractmethod
     def describe(self, score: float) -> str: ...
 
-    def drawbacks(self, outcomes: Outcomes, seconds: float) -> Floats:
+    def drawbacks(self, measures: Measures, seconds: float) -> Floats:
         """What a gait's bad habits are worth, in units of the score."""
-        return np.zeros(len(outcomes.end))
+        return np.zeros(len(measures.end))
 
     def score(self, walk: Walk) -> float:
         """A walk that had to be stopped gets no credit for its distance."""
-        return self.failure if walk.stopped_by or walk.void else float(self.score_at(self._end(walk), walk.seconds))
+        if walk.stopped_by or walk.void or not walk.ticks:
+            return self.failure
+        return float(self.score_at(walk.observed.measures.end, walk.seconds))
 
-    def _end(self, walk: Walk) -> np.ndarray:
-        return np.asarray(complex(*walk.path[-1]))
+    def describe_walk(self, walk: Walk) -> str:
+        return walk.stopped_by.message if walk.stopped_by else self.describe(self.score(walk))
 
 
 class Walking(Task):
@@ -59,9 +62,12 @@ class Walking(Task):
     def describe(self, score: float) -> str:
         return f"{score:.3f} m/s"
 
-    def drawbacks(self, outcomes: Outcomes, seconds: float) -> Floats:
-        shares = self.TURN * np.abs(outcomes.turn) + 2 * np.maximum(outcomes.load - self.COOL_LOAD, 0)
-        return (self.SWERVE * np.abs(outcomes.end.imag) + shares * np.abs(outcomes.end.real)) / seconds
+    def describe_walk(self, walk: Walk) -> str:
+        return walk.stopped_by.message if walk.stopped_by else describe(self.score(walk), walk.turned)
+
+    def drawbacks(self, measures: Measures, seconds: float) -> Floats:
+        shares = self.TURN * np.abs(measures.turn) + 2 * np.maximum(measures.load - self.COOL_LOAD, 0)
+        return (self.SWERVE * np.abs(measures.end.imag) + shares * np.abs(measures.end.real)) / seconds
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,7 @@ class Reaching(Task):
     """The score is minus the distance from the tip to `target`, which is in the frame of the mounted base."""
 
     target: complex
-    descriptor, constants, failure, enough = "xy", REACHING, -1.0, -0.05
+    descriptor, constants, failure, enough, perfect = "xy", REACHING, -1.0, -0.05, -0.005
 
     def prior(self, repertoire: Repertoire) -> Floats:
         return self.score_at(repertoire.descriptors @ np.array([1, 1j]), 0)
@@ -79,9 +85,6 @@ class Reaching(Task):
 
     def describe(self, score: float) -> str:
         return f"{-100 * score:.1f} cm away"
-
-    def _end(self, walk: Walk) -> np.ndarray:
-        return np.asarray(complex(*walk.end.pose.position[:2]) if walk.end.pose else np.nan)
 
 
 def task_for(robot: Robot, target: tuple[float, float] | None) -> Task:

@@ -7,9 +7,9 @@ import numpy as np
 
 from firmware_bridge.errors import BadInput, unknown
 from firmware_bridge.units import Floats
+from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
 from robot_runtime.repertoire.grid import contact_cells, contact_levels
-from robot_runtime.repertoire.outcomes import Outcomes
 
 
 class Map(ABC):
@@ -20,10 +20,10 @@ class Map(ABC):
     seconds: float
 
     @abstractmethod
-    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats: ...
+    def performance(self, parameters: Floats, measures: Measures) -> Floats: ...
 
-    def descriptors(self, outcomes: Outcomes) -> Floats:
-        return np.column_stack([outcomes.end.real, outcomes.end.imag])
+    def descriptors(self, measures: Measures) -> Floats:
+        return np.column_stack([measures.end.real, measures.end.imag])
 
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
         """How much each elite deserves children."""
@@ -43,11 +43,11 @@ class ContactMap(Map):
         self.cells, self.span = [levels] * len(robot.legs), (-margin, 1 + margin)
         self.seconds = robot.trial_seconds
 
-    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
-        return outcomes.end.real / self.seconds
+    def performance(self, parameters: Floats, measures: Measures) -> Floats:
+        return measures.end.real / self.seconds
 
-    def descriptors(self, outcomes: Outcomes) -> Floats:
-        return outcomes.contact
+    def descriptors(self, measures: Measures) -> Floats:
+        return measures.contact
 
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
         """Children land in cells beside their parent's, so a parent is worth its lead over the elites there."""
@@ -69,8 +69,8 @@ class StepMap(Map):
         self.cells, self.span = [100, 100], (-2.0, 2.0)
         self.seconds = robot.ticks(self.SECONDS) * robot.period
 
-    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
-        return -np.abs((outcomes.turn - 2 * np.angle(outcomes.end) + math.pi) % math.tau - math.pi)
+    def performance(self, parameters: Floats, measures: Measures) -> Floats:
+        return -np.abs((measures.turn - 2 * np.angle(measures.end) + math.pi) % math.tau - math.pi)
 
     def appeal(self, descriptors: Floats, performance: Floats) -> Floats:
         """The map grows from its rim, and most where its reach is least, so that it goes backwards too."""
@@ -89,7 +89,7 @@ class ReachMap(Map):
         reach = 1.1 * float(lengths + np.linalg.norm(robot.tip[1]))
         self.cells, self.span, self.seconds = [200, 200], (-reach, reach), robot.trial_seconds
 
-    def performance(self, parameters: Floats, outcomes: Outcomes) -> Floats:
+    def performance(self, parameters: Floats, measures: Measures) -> Floats:
         return -parameters.var(axis=1)
 
 

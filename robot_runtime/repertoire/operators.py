@@ -4,7 +4,7 @@ import numpy as np
 
 from firmware_bridge.units import Floats
 from robot_runtime.description.robot import Robot
-from robot_runtime.gaits.generator import Generator
+from robot_runtime.generators.generator import Generator
 
 TOURNAMENT = 5
 CROSSOVER, CHANGED = 0.15, 0.6  # shares of children, and of a mutated group's parameters

@@ -12,7 +12,7 @@ from firmware_bridge.units import Floats
 from robot_runtime.description.identity import Identity
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.gaits.generators import AnyGenerator
+from robot_runtime.generators.kinds import AnyGenerator
 from robot_runtime.imc.modes import Mode
 from robot_runtime.storage.arrays import read_arrays, write_arrays
 from robot_runtime.storage.documents import Section
@@ -45,7 +45,7 @@ class Header(Section):
 class Repertoire:
     """One row, called a cell, per gait. Its figures are those of the intact, simulated robot.
 
-    In a contact map `performance` is speed in m/s. `loads` and `turns` are as in `Outcomes`, and 0 where unknown.
+    In a contact map `performance` is speed in m/s. `loads` and `turns` are as in `Measures`, and 0 where unknown.
     """
 
     header: Header

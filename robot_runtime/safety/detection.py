@@ -1,43 +1,77 @@
 """Notices damage while the robot walks, by comparing each tick with healthy ones at the same point of the stride."""
 
 from collections import deque
-from collections.abc import Hashable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from firmware_bridge.units import Floats
-from robot_runtime.control.records import Event, Senses, Tick
+from robot_runtime.core.events import Event, EventKind
+from robot_runtime.core.observation import Observation
+from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.imc.response import Response
 
-MEMORY, NEIGHBOURS = 480, 3  # ticks
-SETTLING_SECONDS, WINDOW_SECONDS, LEARNING_SECONDS, SPREAD_SECONDS = 1.0, 2.0, 1.5, 30.0
-FAMILIAR = 0.1  # rad RMS between two points of a stride that count as the same
-# The least spread of a residual in rad, of a load as a share of the cap, and of each channel of `Pose.motion`.
-RESIDUAL_FLOOR, LOAD_FLOOR, MOTION_FLOOR = 0.005, 0.04, (0.004, 0.004, 0.015, 0.02, 0.02)
-CLIP, THRESHOLD = 32.0, 11.0  # in variances: for one tick, and for the mean of any channel over the window
-MAX_GAITS = 8
+
+@dataclass(frozen=True)
+class DetectorSettings:
+    memory: int = 480  # healthy ticks kept for each gait: a minute's worth
+    neighbours: int = 3  # of those, which predict a tick
+    gaits: int = 8  # that are remembered
+    settling_seconds: float = 1.0  # after a start, in which nothing is judged
+    window_seconds: float = 2.0  # of evidence: about two strides
+    learning_seconds: float = 1.5  # of healthy ticks, before any alarm
+    spread_seconds: float = 30.0  # over which the healthy spread is averaged
+    same_place: float = 0.1  # rad RMS between two points of a stride that count as the same
+    same_speed: float = 0.3  # share by which two commands may differ, and be expected to feel alike
+    same_turning: float = 0.07  # and rad/s likewise
+    command_seconds: float = 1.0  # for which an earlier command still shows in the walk
+    # The least spreads, so that a very regular robot does not raise alarms over trifles.
+    residual_floor: float = 0.005  # rad
+    load_floor: float = 0.04  # share of the torque cap
+    motion_floor: tuple[float, ...] = (0.004, 0.004, 0.015, 0.02, 0.02)  # each channel of `Pose.motion_since`
+    clip: float = 32.0  # variances that one tick can count for, so that a single jolt is no alarm
+    threshold: float = 11.0  # variances, as the mean of any channel over the window
 
 
-class _Normal:
-    """What one gait feels like on this robot and floor."""
+SETTINGS = DetectorSettings()
+
+
+class _Sample(NamedTuple):
+    """`place` is the point of the stride, `command` what was asked now and lately, and `signals` what came of it."""
+
+    place: Floats
+    command: Floats
+    signals: Floats
+
+
+class _Baseline:
+    """One gait's healthy ticks on this robot and floor."""
 
     def __init__(self, joints: int, channels: int) -> None:
-        self.places, self.feelings = np.full((MEMORY, 2 * joints), 1e3), np.zeros((MEMORY, channels))
+        rows = SETTINGS.memory
+        self._samples = _Sample(np.full((rows, 2 * joints), 1e3), np.zeros((rows, 2, 3)), np.zeros((rows, channels)))
         self.variance = np.zeros(channels)
         self.count = self.judged = 0
 
-    def surprise(self, place: Floats, feeling: Floats) -> Floats | None:
-        """The squared difference from what is remembered of this place, if anything is."""
-        distances = np.square(self.places - place).mean(axis=1)
-        nearest = np.argpartition(distances, NEIGHBOURS)[:NEIGHBOURS]
-        nearest = nearest[distances[nearest] < FAMILIAR**2]
+    def surprise(self, sample: _Sample) -> Floats | None:
+        """The squared difference from what is remembered of this place and command, if anything is."""
+        places, commands, signals = self._samples
+        speed = SETTINGS.same_speed * np.hypot(*sample.command[0, :2]) + 1e-3
+        alike = (np.abs(commands - sample.command) <= (speed, speed, SETTINGS.same_turning)).all(axis=(1, 2))
+        distances = np.where(alike, np.square(places - sample.place).mean(axis=1), np.inf)
+        nearest = np.argpartition(distances, SETTINGS.neighbours)[: SETTINGS.neighbours]
+        nearest = nearest[distances[nearest] < SETTINGS.same_place**2]
         if not len(nearest):
             return None
-        return np.nan_to_num(np.square(feeling - self.feelings[nearest].mean(axis=0)))
+        return np.nan_to_num(np.square(sample.signals - signals[nearest].mean(axis=0)))
 
-    def learn(self, place: Floats, feeling: Floats, surprise: Floats | None, span: int) -> None:
-        self.places[self.count % MEMORY], self.feelings[self.count % MEMORY] = place, feeling
+    def learn(self, sample: _Sample, surprise: Floats | None, span: int) -> None:
+        for memory, values in zip(self._samples, sample, strict=True):
+            memory[self.count % SETTINGS.memory] = values
         self.count += 1
         if surprise is not None:
             self.judged += 1
@@ -52,75 +86,90 @@ class Detector:
 
     def __init__(self, robot: Robot) -> None:
         self._robot, self._response = robot, Response(robot)
-        self._floor = np.square([*np.repeat([RESIDUAL_FLOOR, LOAD_FLOOR], len(robot.servos)), *MOTION_FLOOR])
-        self._normals: dict[Hashable, _Normal] = {}
-        self._normal: _Normal | None
+        by_joint = np.repeat([SETTINGS.residual_floor, SETTINGS.load_floor], len(robot.servos))
+        self._floor = np.square([*by_joint, *SETTINGS.motion_floor])
+        self._baselines: dict[object, _Baseline] = {}
+        self._baseline: _Baseline | None
+        self._lately: Floats
         self.level = 0.0
-        self.stop()
+        self._stop()
 
-    def start(self, gait: Hashable) -> None:
-        """Watch a walk. What was learned of this gait on earlier walks still holds."""
-        self.stop()
-        normal = self._normals.pop(gait, _Normal(len(self._robot.servos), len(self._floor)))
-        self._normals = dict([*self._normals.items(), (gait, normal)][-MAX_GAITS:])
-        self._gait, self._normal = gait, normal
-
-    def stop(self) -> None:
-        self._normal = None
-        self._ticks: deque[Tick] = deque(maxlen=2)
-        # Each tick's surprise, as it was and in variances.
-        self._recent: deque[tuple[Floats, Floats]] = deque(maxlen=self._robot.ticks(WINDOW_SECONDS))
-        self._unlearned: deque[tuple[Floats, Floats, Floats | None]] = deque()
-        self._age = 0
+    @contextmanager
+    def watching(self, gait: object) -> Iterator[None]:
+        """What was learned of this gait on earlier walks still holds."""
+        self._start(gait)
+        try:
+            yield
+        finally:
+            self._stop()
 
     def forget(self) -> None:
-        """The robot has changed, and whatever it feels next is its normal."""
-        self._normals = {}
-        if self._normal:
-            self.start(self._gait)
+        """The robot has changed, and whatever it senses next is its normal."""
+        self._baselines = {}
+        if self._baseline:
+            self._start(self._gait)
 
     def note(self, tick: Tick) -> None:
+        weight = min(self._robot.period / SETTINGS.command_seconds, 1) if self._age else 1
+        self._lately = self._lately + weight * (tick.command - self._lately)
         self._age += tick.phase == "walk"
         if tick.phase == "walk" and not tick.missed:
             self._ticks.append(tick)
         else:
             self._ticks.clear()
 
-    def check(self, senses: Senses) -> list[Event]:
-        if self._normal is None:
+    def check(self, observation: Observation) -> list[Event]:
+        baseline, ticks = self._baseline, self._robot.ticks
+        if baseline is None:
             return []
-        if lost := [str(event.joint) for event in senses.events if event.kind == "servo_lost"]:
-            return self._alarm(
-                senses.t, np.isin(self._robot.joints, lost).astype(float), f"has lost a servo ({', '.join(lost)})"
-            )
-        if not senses.reading.powered[senses.reading.answered].all() or senses.events:
+        if lost := [str(event.joint) for event in observation.events if event.kind == EventKind.SERVO_LOST]:
+            by_joint = np.isin(self._robot.joints, lost).astype(float)
+            return self._alarm(observation.t, by_joint, f"has lost a servo ({', '.join(lost)})")
+        if not observation.reading.powered[observation.reading.answered].all() or observation.events:
             self._recent.clear()
-        if len(self._ticks) < 2 or self._age < self._robot.ticks(SETTLING_SECONDS):
+        if len(self._ticks) < 2 or self._age < ticks(SETTINGS.settling_seconds):
             return []
-        place, feeling = np.concatenate([tick.reference for tick in self._ticks]), self._feeling(senses)
-        normal, surprise = self._normal, self._normal.surprise(place, feeling)
-        self._unlearned.append((place, feeling, surprise))
+        sample = self._sample(observation)
+        self._unlearned.append((sample, surprise := baseline.surprise(sample)))
         # Ticks count as healthy only once the window has passed over them, or as nearly as a short walk allows.
-        while len(self._unlearned) > min(self._robot.ticks(WINDOW_SECONDS), normal.count // 3):
-            normal.learn(*self._unlearned.popleft(), self._robot.ticks(SPREAD_SECONDS))
-        if surprise is None or normal.judged < self._robot.ticks(LEARNING_SECONDS):
+        while len(self._unlearned) > min(ticks(SETTINGS.window_seconds), baseline.count // 3):
+            baseline.learn(*self._unlearned.popleft(), ticks(SETTINGS.spread_seconds))
+        if surprise is None or baseline.judged < ticks(SETTINGS.learning_seconds):
             return []
-        doubt = 1 + self._robot.ticks(LEARNING_SECONDS) / normal.judged  # a young spread is unsure
-        self._recent.append((surprise, np.minimum(surprise / (doubt * normal.variance + self._floor), CLIP)))
-        sizes, evidence = np.sum(self._recent, axis=0) / self._robot.ticks(WINDOW_SECONDS)
-        self.level = evidence.max() / THRESHOLD
+        doubt = 1 + ticks(SETTINGS.learning_seconds) / baseline.judged  # a young spread is unsure
+        self._recent.append((surprise, np.minimum(surprise / (doubt * baseline.variance + self._floor), SETTINGS.clip)))
+        sizes, evidence = np.sum(self._recent, axis=0) / ticks(SETTINGS.window_seconds)
+        self.level = evidence.max() / SETTINGS.threshold
         if self.level < 1:
             return []
-        # Sound legs take over a hurt one's load and are as surely surprised, but by less.
-        return self._alarm(senses.t, sizes[: len(self._robot.servos)], "feels wrong")
+        # Healthy legs take over a hurt one's load and are as surely surprised, but by less.
+        return self._alarm(observation.t, sizes[: len(self._robot.servos)], "feels wrong")
 
-    def _feeling(self, senses: Senses) -> Floats:
+    def _start(self, gait: object) -> None:
+        self._stop()
+        baseline = self._baselines.pop(gait, None) or _Baseline(len(self._robot.servos), len(self._floor))
+        self._baselines = dict([*self._baselines.items(), (gait, baseline)][-SETTINGS.gaits :])
+        self._gait, self._baseline = gait, baseline
+
+    def _stop(self) -> None:
+        self._baseline = None
+        self._ticks: deque[Tick] = deque(maxlen=2)
+        # Each tick's surprise, as it was and in variances.
+        self._recent: deque[tuple[Floats, Floats]] = deque(maxlen=self._robot.ticks(SETTINGS.window_seconds))
+        self._unlearned: deque[tuple[_Sample, Floats | None]] = deque()
+        self._age, self._lately = 0, np.zeros(3)
+
+    def _sample(self, observation: Observation) -> _Sample:
         earlier, last = self._ticks
-        response, reading = self._response, senses.reading
-        expected = response.coasting(last.senses.reading, earlier.goals) + response.gain * (last.goals - earlier.goals)
-        moved = senses.pose.motion_since(last.senses.pose) if senses.pose and last.senses.pose else None
-        motion = np.full(len(MOTION_FLOOR), np.nan) if moved is None else moved
-        return np.concatenate([reading.position - expected, reading.torque / self._robot.motors.torque_limit, motion])
+        response, reading, pose, before = self._response, observation.reading, observation.pose, last.observation
+        expected = response.coasting(before.reading, earlier.goals) + response.gain * (last.goals - earlier.goals)
+        motion = pose.motion_since(before.pose) if pose and before.pose else np.full(len(SETTINGS.motion_floor), np.nan)
+        signals = np.concatenate(
+            [reading.position - expected, reading.torque / self._robot.motors.torque_limit, motion]
+        )
+        return _Sample(
+            np.concatenate([earlier.reference, last.reference]), np.array([last.command, self._lately]), signals
+        )
 
     def _alarm(self, t: float, by_joint: Floats, what: str) -> list[Event]:
         servos = self._robot.servos
@@ -128,4 +177,4 @@ class Detector:
         by_leg = (legs[:, None] == legs) @ by_joint
         servo = servos[int(np.lexsort((by_joint, by_leg))[-1])]
         self.forget()
-        return [Event(t, "damage_detected", servo.joint, f"{servo.leg or servo.joint} {what}", leg=servo.leg)]
+        return [Event(t, EventKind.DAMAGE_DETECTED, servo.joint, f"{servo.leg or servo.joint} {what}", leg=servo.leg)]

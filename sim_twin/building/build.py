@@ -9,17 +9,17 @@ import numpy as np
 
 from firmware_bridge.errors import BadInput, RunFailed, unknown
 from firmware_bridge.units import Floats
+from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import OPERATORS
-from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 from robot_runtime.storage.documents import require_same, validate
 from robot_runtime.storage.files import check_writable
 from sim_twin.building.map_elites import MapElites, import_archives
-from sim_twin.imagination import Simulator
 from sim_twin.simulation import ENGINES
+from sim_twin.simulator import EngineSimulator
 from sim_twin.workers import Workers
 
 VARIANTS = 12  # of the physics, in which gaits are tried again before they enter the map
@@ -56,17 +56,17 @@ def build_repertoire(
             f"{checkpoint} holds an unfinished build. Continue it with --resume, or start again with --force."
         )
     descriptor = descriptor or ("xy" if robot.mounted else "contact")
-    kind, generator, simulator = make_map(robot, descriptor), robot.settings.generator, Simulator(robot, backend)
+    kind, generator, simulator = make_map(robot, descriptor), robot.settings.generator, EngineSimulator(robot, backend)
     about = {"robot": robot.identity, "generator": generator, "descriptor": descriptor, "trial_seconds": kind.seconds}
     header = validate(Header, about, out)
     seeds = [gait.parameters for gait in known_gaits if gait.generator == generator]
 
     with Workers(workers, cluster) as pool:
 
-        def evaluate(gaits: Floats, variant: int = 0) -> Outcomes:
+        def evaluate(gaits: Floats, variant: int = 0) -> Measures:
             job = partial(_walk, simulator, header, variant)
             jobs = np.array_split(gaits.astype(np.float32), min(len(gaits), max(pool.count, len(gaits) // MAX_JOB)))
-            return Outcomes.join(list(pool.map(job, jobs, together=True, meanwhile=import_archives)))
+            return Measures.join(list(pool.map(job, jobs, together=True, meanwhile=import_archives)))
 
         elites = MapElites(robot, kind, header, search, seeds)
         if resume and (source := next(filter(Path.exists, (checkpoint, out)), None)):
@@ -91,12 +91,12 @@ def build_repertoire(
     return repertoire
 
 
-def _walk(simulator: Simulator, header: Header, variant: int, gaits: np.ndarray) -> Outcomes:
+def _walk(simulator: EngineSimulator, header: Header, variant: int, gaits: np.ndarray) -> Measures:
     """Gaits travel as the file keeps them, in half the bytes."""
     return simulator.evaluate(header.generator, widen(gaits), header.trial_seconds, variant=variant)
 
 
-def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], budget: int, careful: bool) -> None:
+def _generation(elites: MapElites, evaluate: Callable[..., Measures], budget: int, careful: bool) -> None:
     """When `careful`, the children are auditioned, and then the mirror images of those that entered the map."""
     children = elites.ask()[: budget - elites.evaluations]
     if careful:
@@ -107,7 +107,7 @@ def _generation(elites: MapElites, evaluate: Callable[..., Outcomes], budget: in
         elites.tell(children, [evaluate(children)], len(children))
 
 
-def _audition(elites: MapElites, evaluate: Callable[..., Outcomes], gaits: Floats, budget: int) -> Floats:
+def _audition(elites: MapElites, evaluate: Callable[..., Measures], gaits: Floats, budget: int) -> Floats:
     """Returns the gaits that enter the map. Each first walks again in other physics, in case it was lucky."""
     left = budget - elites.evaluations
     gaits = gaits[: max(1, left // 2)]

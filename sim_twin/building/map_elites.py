@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from firmware_bridge.units import Flags, Floats
+from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
 from robot_runtime.repertoire.maps import Map
 from robot_runtime.repertoire.operators import OPERATORS
-from robot_runtime.repertoire.outcomes import Outcomes
 from robot_runtime.repertoire.repertoire import BuildSettings, Header, Repertoire, widen
 
 
@@ -74,23 +74,23 @@ class MapElites:
         images = self._header.generator.mirror_images(self._robot, parameters)
         return parameters[:0] if images is None else widen(images)
 
-    def would_enter(self, parameters: Floats, outcomes: Outcomes) -> Flags:
+    def would_enter(self, parameters: Floats, measures: Measures) -> Flags:
         """Which gaits beat their cell's elite, and every other gait here that falls into that cell."""
-        performance = np.where(outcomes.sound, self._kind.performance(parameters, outcomes), -np.inf)
-        cells = self._archive.index_of(widen(self._kind.descriptors(outcomes)))
+        performance = np.where(measures.feasible, self._kind.performance(parameters, measures), -np.inf)
+        cells = self._archive.index_of(widen(np.nan_to_num(self._kind.descriptors(measures))))
         to_beat = self._to_beat.copy()
         np.maximum.at(to_beat, cells, performance)
         return (performance >= to_beat[cells]) & (widen(performance) > self._to_beat[cells])
 
-    def tell(self, parameters: Floats, runs: Sequence[Outcomes], evaluations: int) -> Floats:
+    def tell(self, parameters: Floats, runs: Sequence[Measures], evaluations: int) -> Floats:
         """Returns the gaits that enter the map.
 
-        A gait's cell is that of its first run. It must be sound in all, and gets their mean performance.
+        A gait's cell is that of its first run. It must be feasible in all, and gets their mean performance.
         """
-        kept, entered = np.all([run.sound for run in runs], axis=0), parameters[:0]
+        kept, entered = np.all([run.feasible for run in runs], axis=0), parameters[:0]
         if kept.any():
             performance = np.mean([self._kind.performance(parameters, run) for run in runs], axis=0)
-            values = parameters, performance, self._kind.descriptors(runs[0]), runs[0].load, runs[0].turn
+            values = parameters, performance, self._kind.descriptors(runs[0]), runs[0].load, np.nan_to_num(runs[0].turn)
             *placed, loads, turns = (widen(column[kept]) for column in values)
             entered = parameters[kept][self._archive.add(*placed, loads=loads, turns=turns)["status"] > 0]
         self.evaluations += evaluations

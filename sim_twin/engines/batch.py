@@ -7,11 +7,11 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-from firmware_bridge.units import Floats
+from firmware_bridge.units import Flags, Floats
 from robot_runtime.description.geometry import Shape, rotation_of
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
-from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, Rollouts, State, Touches
+from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, Rollouts, State
 from sim_twin.world import GRAVITY, World
 
 MAX_STEP = 1 / 48
@@ -32,10 +32,6 @@ class BatchEngine(Engine):
         self._first = (0, 0) if robot.mounted else (7, 6)  # where the joints start in qpos and qvel
         super().__init__(robot, world)
 
-    @property
-    def moments_per_tick(self) -> int:
-        return round(self.robot.period / self.step_seconds)
-
     def step(self, setpoints: Floats) -> None:
         data = self.data
         for row in self._controls(setpoints):
@@ -43,14 +39,17 @@ class BatchEngine(Engine):
             if not self.motors.is_plain:
                 self._add_fitted_terms(row, data.qpos, data.qvel, data.qfrc_applied, self.model.dof_frictionloss)
             mujoco.mj_step(self.model, data)
+            self._note_contacts(self.touching_in(data.sensordata))
 
     def rollouts(self, settling: Floats, walks: Floats) -> Rollouts:
         self.set_down(self.robot.stand)
         self.step(settling)
         qpos, qvel, sensors = self.drive(self.copies(len(walks)), walks)
-        ends = slice(self.moments_per_tick - 1, None, self.moments_per_tick)
-        motion = self.joints_in(qpos[:, ends]), self.joints_in(qvel[:, ends])
-        return Rollouts(self.pose(), self.poses_in(qpos), self.touches_in(sensors), *motion)
+        ends = slice(self.steps_per_tick - 1, None, self.steps_per_tick)
+        path = np.hstack([np.tile(self.data.qpos, (len(walks), 1, 1)), qpos[:, ends]])
+        touching = self.touching_in(sensors)
+        contacts = touching.reshape(len(walks), -1, self.steps_per_tick, touching.shape[-1]).mean(axis=2)
+        return Rollouts(self.poses_in(path), contacts, self.joints_in(qpos[:, ends]), self.joints_in(qvel[:, ends]))
 
     def copies(self, count: int) -> Batch:
         """Of the robot as it is now."""
@@ -88,9 +87,6 @@ class BatchEngine(Engine):
     def pose(self) -> Pose:
         return self.poses_in(self.data.qpos.copy())
 
-    def touches(self) -> Touches:
-        return self.touches_in(self.data.sensordata)
-
     def close(self) -> None:
         """MuJoCo's memory goes with this object."""
 
@@ -106,9 +102,9 @@ class BatchEngine(Engine):
             return Pose(*(np.tile(values, (*qpos.shape[:-1], 1)) for values in fixed))
         return Pose(qpos[..., :3], qpos[..., 3:7][..., _XYZW])
 
-    def touches_in(self, sensors: Floats) -> Touches:
-        found, legs = sensors > 0, len(self._feet)
-        return Touches(found[..., :legs], np.asarray(found[..., legs:-1].any(axis=-1)), found[..., -1])
+    def touching_in(self, sensors: Floats) -> Flags:
+        """Each foot, the trunk, and the robot itself."""
+        return np.logical_or.reduceat(sensors > 0, [*range(len(self._feet) + 1), sensors.shape[-1] - 1], axis=-1)
 
     def _joint_state(self) -> tuple[Floats, Floats]:
         return self.data.qpos[self._first[0] :], self.data.qvel[self._first[1] :]
@@ -145,6 +141,8 @@ class BatchEngine(Engine):
         model.actuator_forcerange[:] = np.outer(either(jam.torque_limit, self.motors.torque_limit), (-1, 1))
         model.dof_damping[dofs] = either(jam.damping, self.motors.damping)
         model.dof_frictionloss[dofs] = self.motors.friction[self._joints]
+        if not self.motors.is_plain:  # friction that holds a load must not creep
+            model.dof_solref[dofs], model.dof_solimp[dofs, :2] = (2 * self.step_seconds, 1), 0.999
         inertia = self.motors.stepped_inertia(self.step_seconds)
         model.dof_armature[dofs] = either(JAM_STRENGTH * self._healthy_inertia, inertia)
 
@@ -160,9 +158,6 @@ class BatchEngine(Engine):
         spec.option.tolerance, spec.option.disableflags = TOLERANCE, sum(map(int, _DISABLED))
         spec.default.geom.friction[0] = self.world.friction
         spec.default.geom.solref = spec.default.joint.solref_limit = (2 * self.step_seconds, 1)
-        if not self.robot.motors.is_plain:  # friction that holds a load must not creep
-            spec.default.joint.solref_friction = (2 * self.step_seconds, 1)
-            spec.default.joint.solimp_friction[:2] = 0.999
         spec.worldbody.add_geom(name="ground", type=mujoco.mjtGeom.mjGEOM_PLANE, size=(0, 0, 1), gap=GROUNDED)
         self._add_links(spec, position)
         for first, second in self._never_collide:

@@ -3,8 +3,7 @@
 from abc import abstractmethod
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from sim_twin.world import World
 
 STOP_MARGIN = 0.2  # rad beyond a joint's range at which it meets a hard stop
 GROUNDED = 0.002  # metres; a foot that chatters this close to the ground is standing on it
-GLANCE = 0.02  # seconds between looks at the contacts, where looking is slow
 JAM_STRENGTH = 20.0  # how many times stronger than its servo a jam is
 
 
@@ -34,31 +32,17 @@ class State:
     speeds: Floats
 
 
-@dataclass(frozen=True)
-class Touches:
-    """Whether each foot is on the ground, whether the trunk is, and whether the robot strikes itself."""
+class Rollouts(NamedTuple):
+    """Many walks from one start, with leading axes (walks, ticks). `poses` has one more entry, for the start."""
 
-    feet: Flags
-    body: Flags
-    itself: Flags
-
-
-@dataclass(frozen=True)
-class Rollouts:
-    """Many walks from one start. `poses` and `touches` have leading axes (walks, moments).
-
-    The last moment of each tick is at its end. `angles` and `speeds` are those at the ends of ticks.
-    """
-
-    start: Pose
     poses: Pose
-    touches: Touches
+    contacts: Floats
     angles: Floats
     speeds: Floats
 
 
 class Engine(Mechanism):
-    """One robot in a physics engine. It is also that robot's pose source."""
+    """One robot in a physics engine."""
 
     def __init__(self, robot: Robot, world: World | None = None) -> None:
         self.robot = robot
@@ -67,12 +51,23 @@ class Engine(Mechanism):
         self.place(robot.stand)
 
     @property
-    def moments_per_tick(self) -> int:
-        return max(1, round(self.robot.period / max(GLANCE, self.step_seconds)))
+    def steps_per_tick(self) -> int:
+        return round(self.robot.period / self.step_seconds)
 
     def place(self, angles: Floats) -> None:
         """The world is built anew, so nothing carries over."""
         self._load(self._placed(angles))
+        self._touched, self._looks = np.zeros(len(self._feet) + 2), 0
+
+    def contacts(self) -> Floats:
+        """As in `GroundTruth`, since the last call."""
+        shares = self._touched / max(self._looks, 1)
+        self._touched, self._looks = np.zeros_like(shares), 0
+        return shares
+
+    def _note_contacts(self, touching: Flags | list[bool]) -> None:
+        self._touched += touching
+        self._looks += 1
 
     def fit(self, motors: Motors, jams: Floats) -> None:
         self.motors, self._jams = motors, jams
@@ -123,33 +118,24 @@ class Engine(Mechanism):
 
         Both arguments hold setpoints for every step: (steps, joints) and (walks, steps, joints).
         """
-        starts, poses, touches, joints = [], [], [], []
-        steps = round(self.robot.period / self.step_seconds)
-        glances = np.array_split(np.arange(steps), self.moments_per_tick)
+        poses, ticks = [], []
         for setpoints in walks:
             self.place(self.robot.stand)
             self.step(settling)
-            starts.append(self.pose())
-            for tick, glance in product(range(0, len(setpoints), steps), glances):
-                self.step(setpoints[tick + glance])
-                poses.append(self.pose())
-                touches.append(self.touches())
-                joints.append(self.joint_state())
-
-        def stacked(records: list[Any]) -> list[np.ndarray]:
-            fields = (np.array(values) for values in zip(*(vars(record).values() for record in records), strict=True))
-            return [values.reshape(len(walks), -1, *values.shape[1:]) for values in fields]
-
-        motion = np.moveaxis(np.reshape(joints, (len(walks), -1, len(glances), 2, len(self.attached)))[:, :, -1], 2, 0)
-        return Rollouts(starts[0], Pose(*stacked(poses)), Touches(*stacked(touches)), *motion)
+            self.contacts()
+            path = [self.pose()]
+            for rows in setpoints.reshape(-1, self.steps_per_tick, setpoints.shape[-1]):
+                self.step(rows)
+                path.append(self.pose())
+                ticks.append((self.contacts(), *self.joint_state()))
+            poses.append(Pose.stack(path))
+        paths = Pose(np.array([path.position for path in poses]), np.array([path.orientation for path in poses]))
+        columns = (np.array(column) for column in zip(*ticks, strict=True))
+        return Rollouts(paths, *(column.reshape(len(walks), -1, column.shape[-1]) for column in columns))
 
     @abstractmethod
     def pose(self) -> Pose:
         """The base's pose."""
-
-    @abstractmethod
-    def touches(self) -> Touches:
-        """What touches what, now."""
 
     @abstractmethod
     def _load(self, state: State) -> None:

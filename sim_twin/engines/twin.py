@@ -16,12 +16,13 @@ from firmware_bridge.units import Floats
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
 from sim_twin.engines.bullet_bodies import Parts, add_ballasted_robot, add_geared_robot, add_ground
-from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, State, Touches
+from sim_twin.engines.engine import GROUNDED, JAM_STRENGTH, Engine, State
 from sim_twin.engines.rotors import GEAR_RATIO, stable_step
 from sim_twin.world import GRAVITY, World
 
 MAX_STEP, MIN_STEP = 1 / 160, 1 / 240  # a body that would need a shorter step gets geared rotors instead
 GROUND_REACH = 50.0  # metres; the ground is moved along beneath the robot
+GLANCE_SECONDS = 0.02  # between looks at the contacts, because looking is slow
 GUI_PACE = 0.7  # share of a tick spent animating it, so that the next one is not late
 
 
@@ -57,6 +58,7 @@ class TwinEngine(Engine):
         self._geared = stable < MIN_STEP
         longest = max_step if self._geared else min(max_step, stable)
         self.step_seconds = robot.period / math.ceil(robot.period / longest - 1e-9)
+        self._glance_steps = max(1, round(GLANCE_SECONDS / self.step_seconds))
         super().__init__(robot, world)
 
     def step(self, setpoints: Floats) -> None:
@@ -74,6 +76,8 @@ class TwinEngine(Engine):
             torques = (torque / GEAR_RATIO if self._geared else torque).tolist()
             bullet.setJointMotorControlArray(robot, joints, torque_mode, forces=torques, physicsClientId=client)
             bullet.stepSimulation(client)
+            if count % self._glance_steps == 0:
+                self._note_contacts(self._touching())
             if self._gui:
                 time.sleep(max(0, started + count * self.step_seconds * GUI_PACE - time.monotonic()))
         self._keep_ground_beneath()
@@ -86,7 +90,7 @@ class TwinEngine(Engine):
         position, orientation = self._bullet.multiplyTransforms(*centre, *self._bullet.invertTransform(*self._centre))
         return Pose(np.array(position), np.array(orientation))
 
-    def touches(self) -> Touches:
+    def _touching(self) -> list[bool]:
         grounded, itself = set(), False
         for point in self._bullet.getContactPoints(self._robot, physicsClientId=self._id):
             other, link, distance, force = point[2], point[3] + 1, point[8], point[9]
@@ -94,8 +98,7 @@ class TwinEngine(Engine):
                 itself |= force > 0
             elif force > 0 or distance < GROUNDED:
                 grounded.add(link)
-        feet = np.array([foot in grounded for foot in self._feet])
-        return Touches(feet, np.array(not grounded.isdisjoint(self._trunk)), np.array(itself))
+        return [*(foot in grounded for foot in self._feet), not grounded.isdisjoint(self._trunk), itself]
 
     def close(self) -> None:
         self._disconnect()

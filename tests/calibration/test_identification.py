@@ -65,7 +65,7 @@ def test_record_and_identify_find_hidden_servos_and_put_the_repertoire_out_of_da
         rig.walk(gk.load_gait(hexapod), 5)
     ticks, fitted = read_log(tmp_path / "walk.mcap").ticks, gk.load_robot("hexapod", tmp_path / "mine.yaml")
     before, after = (
-        np.abs(replay(robot, ticks)[0] - [t.senses.reading.position for t in ticks]).mean()
+        np.abs(replay(robot, ticks)[0] - [t.observation.reading.position for t in ticks]).mean()
         for robot in (hexapod, fitted)
     )
     assert after < before / 3

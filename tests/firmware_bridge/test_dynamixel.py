@@ -19,7 +19,7 @@ def hold(rig, goal, ticks):
 
 
 def events(ticks):
-    return [(event.kind, event.joint) for tick in ticks for event in tick.senses.events]
+    return [(event.kind, event.joint) for tick in ticks for event in tick.observation.events]
 
 
 def problems(emulator, *robot, **options):
@@ -46,7 +46,7 @@ def test_every_model_moves_in_si_units_with_the_fewest_exchanges(rods, bench, mo
     assert retries or instructions == [*read, 0x83] * 5
     step = 0.1 / (math.radians(300) / 1024 if model.table in ("AX", "XL320") else math.tau / 4096)
     assert raw == pytest.approx(model.ticks / 2 + step * np.array([1, -1, 1]), abs=2)
-    reading = ticks[-1].senses.reading
+    reading = ticks[-1].observation.reading
     assert reading.position == pytest.approx(0.1, abs=0.006)
     assert reading.voltage == pytest.approx(model.voltage, abs=0.05)
     assert reading.temperature == pytest.approx(25, abs=1)
@@ -58,7 +58,7 @@ def test_protocols_and_tables_mix_on_one_bus(rods, bench):
     emulator = bench(rods(XL430, XL430, "AX-12A", "MX-28", "XL-320"))
     emulator.servos[1].protocol = 1
     with emulator.connect() as rig:
-        assert hold(rig, -0.1, 6)[-1].senses.reading.position == pytest.approx(-0.1, abs=0.006)
+        assert hold(rig, -0.1, 6)[-1].observation.reading.position == pytest.approx(-0.1, abs=0.006)
 
 
 @pytest.mark.parametrize("model", [XL430, "MX-28", "AX-12A"])
@@ -71,9 +71,9 @@ def test_a_missing_servo_takes_no_others_with_it_and_returns_gently(rods, bench,
         without = hold(rig, 0.5, 6)
         emulator.operate("plug rod2")
         after = hold(rig, 0.5, 16)
-    assert all(tick.senses.reading.answered.tolist() == [n != 2 for n in range(6)] for tick in without[1:])
+    assert all(tick.observation.reading.answered.tolist() == [n != 2 for n in range(6)] for tick in without[1:])
     assert events(without + after) == [("servo_lost", "rod2_pivot"), ("servo_back", "rod2_pivot")]
-    path = np.array([tick.senses.reading.position[2] for tick in after])
+    path = np.array([tick.observation.reading.position[2] for tick in after])
     assert np.nanmax(np.diff(path)) < 0.1
     assert path[-1] == pytest.approx(0.5, abs=0.01)
 
@@ -129,7 +129,7 @@ def test_a_slow_adapter_is_named_before_any_motion(rods, bench):
 
 def test_group_reads_cope_with_that_adapter_and_with_the_factory_baud_rate(spider, bench):
     with bench(spider, baud=57_600, conditions=Conditions(latency=0.016)).connect() as rig:
-        assert all(tick.senses.reading.answered.all() for tick in hold(rig, 0, 8)[4:])
+        assert all(tick.observation.reading.answered.all() for tick in hold(rig, 0, 8)[4:])
 
 
 def test_a_block_that_needs_stuffing_decodes_exactly(rods, bench):
@@ -191,7 +191,7 @@ def test_no_jump_to_an_old_goal_at_torque_on(rods, bench, model):
     emulator.operate("pose all=60deg")
     assert emulator.registers("goal_position") == [emulator.servos[0].model.ticks // 2]
     with emulator.connect() as rig:
-        path = [tick.senses.reading.position[0] for tick in rig.stand()]
+        path = [tick.observation.reading.position[0] for tick in rig.stand()]
     assert (path[0], path[-1]) == pytest.approx((math.pi / 3, 0), abs=0.01)
     assert np.abs(np.diff(path)).max() < 0.1
 
@@ -241,7 +241,7 @@ def test_a_pause_trips_the_watchdog_and_the_next_write_clears_it(rods, bench):
         hold(rig, 0, 1)
         time.sleep(0.7)
         assert emulator.registers("watchdog") == [0xFF]
-        assert hold(rig, 0.2, 5)[-1].senses.reading.position == pytest.approx(0.2, abs=0.01)
+        assert hold(rig, 0.2, 5)[-1].observation.reading.position == pytest.approx(0.2, abs=0.01)
 
 
 def test_models_without_a_watchdog_are_named(rods, bench, caplog):
@@ -258,7 +258,7 @@ def test_a_lost_bus_stops_the_walk_and_a_new_one_starts_gently(rods, bench):
         assert (walk.stopped_by.kind, len(walk.events)) == ("bus_lost", 1)
         time.sleep(0.5)
         emulator.operate("plug adapter")
-        path = np.array([tick.senses.reading.position for tick in rig.stand()])
+        path = np.array([tick.observation.reading.position for tick in rig.stand()])
     assert np.abs(np.diff(path, axis=0)).max() < 0.1
     assert path[-1] == pytest.approx(0, abs=0.01)
 

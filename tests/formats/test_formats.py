@@ -18,7 +18,7 @@ from robot_runtime.description.fits import Fits
 from robot_runtime.imc.modes import make_controller
 from robot_runtime.imc.store import Models
 from robot_runtime.learning import session
-from robot_runtime.learning.learner import Lesson
+from robot_runtime.learning.learner import LearningSettings
 from robot_runtime.logs.reader import read_log
 from robot_runtime.pose.camera import Camera
 from robot_runtime.storage.arrays import read_arrays
@@ -34,7 +34,7 @@ def models(path):
 
 
 def trials_resumed(path):
-    lesson = read_arrays(Lesson, path, "learning", 1, "")[0]
+    lesson = read_arrays(LearningSettings, path, "learning", 1, "")[0]
     learners, imc = [session.make_learner(ROBOT, lesson)], make_controller(lesson.imc, ROBOT, (5,))
     session.unpack(session.load_checkpoint(path, lesson, session.pack(learners, imc)), learners, imc)
     return learners[0].tried.shape

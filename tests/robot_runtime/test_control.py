@@ -10,7 +10,7 @@ from mcap.reader import make_reader
 import gaitkeeper as gk
 from firmware_bridge.simulated.mock import MockBackend
 from robot_runtime.control.clock import SimulatedClock
-from robot_runtime.safety.limits import Limits
+from robot_runtime.core.limits import Limits
 
 
 @given(arrays(float, (6, 8), elements=st.floats()))
@@ -32,13 +32,13 @@ def test_a_slow_tick_is_counted_and_later_ticks_keep_to_the_grid(spider):
     with gk.Rig(spider, Slow(spider.servos, spider.stand), clock) as rig:
         walk = rig.walk(gk.load_gait(spider), 2)
     assert walk.summary()["missed_ticks"] == 2
-    assert [senses.t for senses in walk.senses[3:7]] == [0.875, 1.0, 1.375, 1.5]
+    assert [observation.t for observation in walk.observations[3:7]] == [0.875, 1.0, 1.375, 1.5]
 
 
 def test_the_wall_clock_never_runs_a_tick_early(spider):
     with gk.connect(spider, "mock", realtime=True) as rig:
         walk = rig.walk(gk.load_gait(spider), 0.5)
-    assert all(senses.lateness > 0 for senses in walk.senses)
+    assert all(observation.lateness > 0 for observation in walk.observations)
 
 
 def test_it_ramps_from_where_it_is_and_ends_at_rest_released(hexapod):
@@ -99,4 +99,4 @@ def test_deadlines_start_once_torque_is_on(spider):
 
     with gk.Rig(spider, SlowToPower(spider.servos, spider.stand), clock) as rig:
         ticks = rig.stand()
-    assert [(tick.senses.t, tick.missed) for tick in ticks[:2]] == [(0, 0), (0.325, 0)]
+    assert [(tick.observation.t, tick.missed) for tick in ticks[:2]] == [(0, 0), (0.325, 0)]

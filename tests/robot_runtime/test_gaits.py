@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
 import gaitkeeper as gk
-from robot_runtime.gaits.cpg import PaperCpg, SteadyCpg, network_states
-from robot_runtime.gaits.periodic import Periodic
+from robot_runtime.generators.cpg import PaperCpg, SteadyCpg, network_states
+from robot_runtime.generators.periodic import Periodic
 
 seeds = st.integers(0, 2**32)
 

@@ -29,8 +29,8 @@ def test_the_response_is_that_of_a_bare_servo(spider):
     response, ticks = Response(spider), walk(spider, "off", backend="mock", seconds=2).ticks
     for earlier, tick, later in zip(ticks, ticks[1:], ticks[2:], strict=False):
         step = tick.goals - earlier.goals
-        expected = response.coasting(tick.senses.reading, earlier.goals) + response.gain * step
-        assert later.senses.reading.position == pytest.approx(expected, abs=0.015)
+        expected = response.coasting(tick.observation.reading, earlier.goals) + response.gain * step
+        assert later.observation.reading.position == pytest.approx(expected, abs=0.015)
 
 
 @pytest.mark.parametrize("damage", [[], ["offset:all=7deg"], ["weaken:all=0.75"]])
@@ -118,7 +118,7 @@ def test_a_symmetric_gait_stays_straight_whatever_was_walked_before(spider):
         rig.walk(gk.Gait.random(spider, 3), 10)
         after_another = rig.walk(gk.load_gait(spider), 40)
     for walked in (after_another, walk(spider, "adaptive", seconds=40)):
-        halfway, end = walked.senses[160].pose, walked.end.pose
+        halfway, end = walked.observations[160].pose, walked.end.pose
         assert abs(end.motion_since(halfway)[2]) < 0.1
 
 

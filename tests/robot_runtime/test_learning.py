@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import gaitkeeper as gk
 from robot_runtime.learning.bayesian import most_promising
-from robot_runtime.learning.course import Courses, arc_end, fitness
+from robot_runtime.learning.fitness import Courses, arc_end, fitness
 from robot_runtime.pose.source import Pose
 from tests.support import wait_until
 
@@ -61,7 +61,7 @@ def test_a_mirrored_gait_goes_straight(robots, alternating):
     for parameters in (mirrored.tolist(), gait.parameters):
         with gk.connect(gecko, "batch", imc="off") as rig:
             walk = rig.walk(gait.model_copy(update={"parameters": parameters}), 30)
-        headings = np.unwrap([senses.pose.heading for senses in walk.senses])
+        headings = np.unwrap([observation.pose.heading for observation in walk.observations])
         turns.append(abs(np.polyfit(np.arange(241) / 8, headings, 1)[0]))
     assert turns[0] < 0.01 < turns[1]
 
@@ -130,4 +130,4 @@ def test_on_real_servos_trials_are_short_and_wait_for_hot_ones_to_cool(robots, b
     options = emulator.options() | {"pose": "tape", "measure": lambda: (0.5, 0, 0)}
     learner = gk.learn(snake, tmp_path / "gait.yaml", 1, init=gk.load_gait(snake), backend="dynamixel", **options)
     assert torque_while_hot == [0] * 4
-    assert (learner.lesson.seconds, learner.fitness.tolist()) == (8, [0.25])
+    assert (learner.settings.seconds, learner.fitness.tolist()) == (8, [0.25])

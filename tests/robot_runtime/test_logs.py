@@ -43,7 +43,7 @@ def test_rotation_keeps_the_newest_ticks_under_the_cap(spider, log, tmp_path):
             write(tick)
     files = sorted(tmp_path.glob("gaitkeeper-*"))
     assert 150_000 < sum(path.stat().st_size for path in files) <= 300_000
-    assert read_log(files[-1]).ticks[-1].senses.t == ticks[-1].senses.t
+    assert read_log(files[-1]).ticks[-1].observation.t == ticks[-1].observation.t
     assert (tmp_path / "mine.mcap").exists()
 
 

@@ -1,16 +1,16 @@
 from dataclasses import replace
 
 import numpy as np
+from robot_runtime.recovery.planner import Planner
+from sim_twin.evaluation import open_loop_goals
 
 import gaitkeeper as gk
-from robot_runtime.recovery.navigation import Planner
 from robot_runtime.repertoire.repertoire import ARRAYS
-from sim_twin.evaluation import open_loop_goals
-from sim_twin.imagination import Simulator
+from sim_twin.simulator import EngineSimulator
 
 
 def test_a_step_that_nearly_topples_the_robot_stays_ruled_out_when_the_diagnosis_changes(hexapod):
-    steps, simulator, tripod = gk.load_steps(hexapod), Simulator(hexapod), gk.load_gait(hexapod)
+    steps, simulator, tripod = gk.load_steps(hexapod), EngineSimulator(hexapod), gk.load_gait(hexapod)
     steps = replace(steps, **{name: getattr(steps, name)[::15] for name in ARRAYS})
     goals = open_loop_goals(hexapod, tripod.generator, np.array([tripod.parameters]), 24)[:, 0]
     planner, risky = Planner(steps), np.zeros(len(steps), bool)
@@ -22,4 +22,4 @@ def test_a_step_that_nearly_topples_the_robot_stays_ruled_out_when_the_diagnosis
         risky |= ~walks.steady
         assert planner.suits == [spec]
         assert planner.usable.any() and not planner.usable[risky].any()
-    assert (risky & walks.steady & walks.sound).any()  # the second diagnosis alone would have allowed some
+    assert (risky & walks.steady & walks.feasible).any()  # the second diagnosis alone would have allowed some

@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from robot_runtime.recovery.diagnosis import diagnose
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 import gaitkeeper as gk
 from gaitkeeper.recovery import pose_problem
 from robot_runtime.learning.gaussian_process import Posterior, matern52
-from robot_runtime.recovery.diagnosis import diagnose
-from robot_runtime.recovery.dreaming import Shortlist
 from robot_runtime.recovery.methods import METHODS
+from robot_runtime.recovery.model_search import Shortlist
 from robot_runtime.recovery.procedure import run_recovery
-from robot_runtime.recovery.search import Proposal, Told
-from sim_twin.imagination import Simulator
+from robot_runtime.recovery.search import Proposal, TrialResult
+from sim_twin.simulator import EngineSimulator
 
 
 def test_the_gaussian_process_agrees_with_scikit_learn():
@@ -79,7 +79,7 @@ def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
         for spec in specs:
             rig.damage(spec)
         felt = rig.trial(gk.load_gait(hexapod)).felt
-    diagnosis = diagnose(hexapod, Simulator(hexapod), [felt])
+    diagnosis = diagnose(hexapod, EngineSimulator(hexapod), [felt])
     assert diagnosis.fits
     assert diagnosis.situation[: len(specs) or None] == tuple(map(gk.Damage.parse, specs))
 
@@ -87,7 +87,7 @@ def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
 def test_a_second_damage_does_not_make_a_lost_leg_pass_for_a_limp_one(hexapod):
     with gk.connect(hexapod, gap=77000) as rig:
         felt = rig.walk(gk.load_gait(hexapod), 5, ["remove:leg0", "shorten:leg5=0.8"]).felt
-    lost, second, *_ = diagnose(hexapod, Simulator(hexapod), [felt]).situation
+    lost, second, *_ = diagnose(hexapod, EngineSimulator(hexapod), [felt]).situation
     assert (str(lost), second.kind) == ("remove:leg0", "shorten")
 
 
@@ -97,19 +97,19 @@ def search_with_shortlist(robot, expected, drawbacks):
     gaits = [gk.Gait.random(robot, seed).model_copy(update={"suits": []}) for seed in range(len(expected))]
     search = METHODS["default"](problem)
     search._think = lambda *_: Shortlist([*map(Proposal, gaits)], np.array(expected), np.array(drawbacks))
-    search.tell(Told(search.ask(), 0.14))
+    search.tell(TrialResult(search.ask(), 0.14))
     return search
 
 
 def test_it_does_not_hold_out_for_a_fast_gait_that_it_would_never_choose(hexapod):
     search = search_with_shortlist(hexapod, [0.2, 0.3], [0, 0.2])
-    search.tell(Told(search.ask(), 0.2))
+    search.tell(TrialResult(search.ask(), 0.2))
     assert search.done
 
 
 def test_one_fall_does_not_make_it_content_with_the_damaged_gait(hexapod):
     search = search_with_shortlist(hexapod, [0.25], [0])
-    search.tell(Told(search.ask(), 0))
+    search.tell(TrialResult(search.ask(), 0))
     assert not search.done
 
 
@@ -130,12 +130,12 @@ def test_when_nothing_imaginable_fits_it_tries_what_ite_would(spider):
         rig.damage("noise:all=0.3")
         felt = rig.trial(problem.gait).felt
     ours, published = METHODS["default"](problem), METHODS["ite"](problem)
-    ours.tell(Told(ours.ask(), 0.0, felt))
+    ours.tell(TrialResult(ours.ask(), 0.0, felt))
     for speed in (0.02, 0.05, 0.01):
         proposal = ours.ask()
         assert proposal.cell == published.ask().cell
         for search in (ours, published):
-            search.tell(Told(proposal, speed))
+            search.tell(TrialResult(proposal, speed))
     assert "nothing" in ours.diagnosis
 
 
@@ -147,8 +147,8 @@ def test_each_variant_learns_from_its_scores_or_draws_afresh(spider, method):
         search = METHODS[method](problem)
         for _ in range(32):
             proposal = search.ask()
-            search.tell(Told(proposal, sign * float(np.mean(proposal.gait.parameters))))
-        histories.append([tuple(told.proposal.gait.parameters) for told in search.told])
+            search.tell(TrialResult(proposal, sign * float(np.mean(proposal.gait.parameters))))
+        histories.append([tuple(result.proposal.gait.parameters) for result in search.results])
     assert len(set(histories[0])) > 5
     assert (histories[0] == histories[1]) == (method == "map-random")
 
@@ -158,7 +158,7 @@ def test_a_recovery_that_was_cut_short_goes_on_where_it_stopped(hexapod):
     with gk.connect(hexapod, "batch") as rig:
         rig.damage("remove:leg1")
         whole = run_recovery(rig, problem, "ite", 4, lambda search: False)
-        earlier = [Told(trial.proposal, trial.score) for trial in whole.trials[:3]]
+        earlier = [TrialResult(trial.proposal, trial.score) for trial in whole.trials[:3]]
         rest = run_recovery(rig, problem, "ite", 4, lambda search: False, earlier=earlier)
     assert [trial.proposal.cell for trial in rest.trials] == [whole.trials[3].proposal.cell]
 

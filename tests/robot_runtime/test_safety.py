@@ -6,7 +6,7 @@ import pytest
 import gaitkeeper as gk
 from firmware_bridge.simulated.mock import MockBackend
 from robot_runtime.control.clock import SimulatedClock
-from robot_runtime.control.stance import Handling
+from robot_runtime.control.session import Handling
 
 
 def swing(ticks):
@@ -53,10 +53,10 @@ def test_a_joint_stalled_for_a_second_is_released_alone(spider):
         rig.stand()
         rig.damage("lock:leg0_hip=50deg")
         ticks = [rig.loop.tick(spider.stand, "walk") for _ in range(16)]
-    assert [(count, event.kind, event.joint) for count, tick in enumerate(ticks) for event in tick.senses.events] == [
-        (9, "stall", "leg0_hip")
-    ]
-    assert ticks[-1].senses.reading.powered.tolist() == [False] + [True] * 7
+    assert [
+        (count, event.kind, event.joint) for count, tick in enumerate(ticks) for event in tick.observation.events
+    ] == [(9, "stall", "leg0_hip")]
+    assert ticks[-1].observation.reading.powered.tolist() == [False] + [True] * 7
 
 
 def test_a_real_robot_fades_in_and_keeps_to_its_size(spider):

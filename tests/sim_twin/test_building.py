@@ -5,13 +5,13 @@ import time
 
 import numpy as np
 import pytest
+from sim_twin.evaluation import evaluate
 
 import gaitkeeper as gk
 from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import paper
-from sim_twin.evaluation import evaluate
-from sim_twin.imagination import Simulator
 from sim_twin.simulation import open_engine
+from sim_twin.simulator import EngineSimulator
 from tests.support import wait_until
 
 
@@ -37,7 +37,7 @@ def test_each_elite_is_sound_alone_in_its_cell_and_does_what_it_promises(spider,
     gk.build_repertoire(spider, evaluations, tmp_path / "map.npz", backend=backend, operator="paper", workers=1)
     built = gk.Repertoire.load(tmp_path / "map.npz")
     again = evaluate(open_engine(backend, spider), built.header.generator, built.parameters, 8)
-    assert again.sound.all()
+    assert again.feasible.all()
     assert again.end.real / 8 == pytest.approx(built.performance, abs=1e-6)
     cells = np.floor(4 * built.descriptors + 0.5)
     assert len(np.unique(cells, axis=0)) == len(built) > 5
@@ -71,7 +71,7 @@ def test_shipped_repertoires_are_small_and_match_todays_physics(robots, name):
 
 
 def test_the_default_operator_walks_each_elite_twice_and_counts_every_walk(spider, tmp_path, monkeypatch):
-    walks, evaluate = {}, Simulator.evaluate
+    walks, evaluate = {}, EngineSimulator.evaluate
 
     def counting(self, generator, parameters, seconds, variant):
         outcomes = evaluate(self, generator, parameters, seconds, variant=variant)
@@ -79,7 +79,7 @@ def test_the_default_operator_walks_each_elite_twice_and_counts_every_walk(spide
             walks.setdefault(gait.tobytes(), []).append((variant, end.real / seconds))
         return outcomes
 
-    monkeypatch.setattr(Simulator, "evaluate", counting)
+    monkeypatch.setattr(EngineSimulator, "evaluate", counting)
     built = gk.build_repertoire(spider, 333, tmp_path / "map.npz", workers=1)
     assert sum(map(len, walks.values())) == built.summary()["evaluations"] == 333
     for gait, promise in zip(built.parameters, built.performance, strict=True):

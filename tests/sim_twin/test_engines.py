@@ -2,9 +2,9 @@ import math
 
 import numpy as np
 import pytest
+from sim_twin.evaluation import evaluate
 
 import gaitkeeper as gk
-from sim_twin.evaluation import evaluate
 from sim_twin.simulation import open_engine
 
 pytestmark = pytest.mark.parametrize("engine", ["twin", "batch"])
@@ -46,7 +46,7 @@ def test_bulk_evaluation_agrees_with_the_control_loop(robots, engine, name):
 def test_the_tripod_keeps_each_foot_down_about_half_the_time(hexapod, engine):
     gait = gk.load_gait(hexapod)
     outcomes = evaluate(open_engine(engine, hexapod), gait.generator, np.array([gait.parameters, [0] * 36]), 5)
-    assert outcomes.sound.all()
+    assert outcomes.feasible.all()
     assert outcomes.contact[0].mean() == pytest.approx(0.5, abs=0.06)
     assert outcomes.contact[0] == pytest.approx(0.5, abs=0.2)  # the body pitches, which unloads the front feet
     assert outcomes.contact[1] == pytest.approx(1)
@@ -60,7 +60,7 @@ def test_gaits_that_strike_leg_on_leg_are_unsound(hexapod, engine):
     wider = hexapod.settings.generator.model_copy(update={"swing": 1.2})
     sound = evaluate(
         open_engine(engine, robot), wider, np.array([towards, np.multiply(together, [0.3, 1, 1] * 12)]), 2
-    ).sound
+    ).feasible
     assert sound.tolist() == [False, True]
 
 
@@ -68,7 +68,7 @@ def test_gaits_that_strike_leg_on_leg_are_unsound(hexapod, engine):
 def test_dragging_the_body_is_unsound_only_where_the_file_forbids_it(write_robot, engine, allowed):
     robot = gk.load_robot(write_robot(axis="z", length=0.02, mounted_at=None, body_may_touch_ground=allowed))
     still = np.array([[0, 0, 0, 0.5]])
-    assert evaluate(open_engine(engine, robot), robot.settings.generator, still, 1).sound[0] == allowed
+    assert evaluate(open_engine(engine, robot), robot.settings.generator, still, 1).feasible[0] == allowed
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def test_a_weakened_servo_sags_further(write_robot, engine):
         rig.damage("weaken:all=0.3")
         for _ in range(4):
             rig.stand()
-        assert rig.loop.sense().reading.position[0] == pytest.approx(0.1 * 9.81 * 0.1 / (0.3 * STIFFNESS), rel=0.05)
+        assert rig.loop.observe().reading.position[0] == pytest.approx(0.1 * 9.81 * 0.1 / (0.3 * STIFFNESS), rel=0.05)
 
 
 @pytest.mark.parametrize("servo", ["XL-320", "XL330-M077", "MX-64"])
@@ -88,9 +88,9 @@ def test_light_links_hold_still(write_robot, engine, servo):
     path = write_robot(servo=servo, mounted_at=None, base={"size": [0.04, 0.04, 0.01], "mass": 0.02}, limbs=limbs)
     with gk.connect(gk.load_robot(path), engine) as rig:
         rig.stand()
-        before = rig.loop.sense().pose
+        before = rig.loop.observe().pose
         for _ in range(80):
             rig.loop.tick(rig.robot.stand, "stand")
-        after = rig.loop.sense()
+        after = rig.loop.observe()
     assert np.abs(after.reading.velocity).max() < 0.03
     assert np.linalg.norm(after.pose.position - before.position) < 0.001

@@ -31,10 +31,9 @@ def _settings(bus: dict[str, Any]) -> "Profile":
 @contextmanager
 def _rig(robot: "Robot", settings: "Profile") -> Iterator["Rig"]:
     """On a stand there is nothing to lie down on, and a reversed joint must not be sent far. So it only releases."""
-    from gaitkeeper.hardware import hardware_rig
-    from robot_runtime.control.clock import WallClock
+    from gaitkeeper.connection import connect
 
-    with hardware_rig(settings.calibrated(robot), settings, WallClock(), None, None, warn=False) as rig:
+    with connect(robot, "dynamixel", is_at_bench=True, **settings.model_dump(exclude={"format", "backend"})) as rig:
         try:
             yield rig
         finally:

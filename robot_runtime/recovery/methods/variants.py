@@ -19,10 +19,10 @@ class MapBayesian(MapRandom):
     """IT&E's process and acquisition, with the mean and spread of the scores so far in place of the map's."""
 
     def ask(self) -> Proposal:
-        if len(self.told) < RANDOM_STARTS:
+        if len(self.results) < RANDOM_STARTS:
             return super().ask()
         descriptors, constants = self.problem.repertoire.descriptors, self.problem.task.constants
-        cells = np.array([told.proposal.cell for told in self.told])
+        cells = np.array([result.proposal.cell for result in self.results])
         covariance = matern52(descriptors, descriptors[cells], constants.length)
         posterior = Posterior(covariance[cells], _standardised(self.scores), constants.noise)
         return self.cell(int(np.argmax(posterior.mean(covariance) + posterior.spread(covariance))))
@@ -31,13 +31,15 @@ class MapBayesian(MapRandom):
 class Bayesian(Search):
     """Over the generator's parameters, as Lizotte et al. (2007) did."""
 
+    thinks_long = True
+
     def ask(self) -> Proposal:
         from robot_runtime.learning.bayesian import most_promising
 
         repertoire = self.problem.repertoire
-        if len(self.told) < RANDOM_STARTS:
+        if len(self.results) < RANDOM_STARTS:
             return Proposal(repertoire.gait_like(self.rng().random(repertoire.parameters[0].shape)))
-        tried = np.array([told.proposal.gait.parameters for told in self.told])
+        tried = np.array([result.proposal.gait.parameters for result in self.results])
         return Proposal(repertoire.gait_like(most_promising(tried, 3 * _standardised(self.scores), self.rng())))
 
 
@@ -48,7 +50,7 @@ class Gradient(Search):
 
     def ask(self) -> Proposal:
         point = self._start()
-        rounds, turn = divmod(len(self.told), PERTURBATIONS)
+        rounds, turn = divmod(len(self.results), PERTURBATIONS)
         for number, scores in enumerate(self.scores[: rounds * PERTURBATIONS].reshape(rounds, PERTURBATIONS)):
             nudges = self._nudges(number, len(point))
             down, level, up = (

@@ -1,0 +1,1 @@
+"""Works out what is wrong with a robot, from the ticks that it has walked."""

@@ -1,0 +1,1 @@
+"""Going where the robot is told, and recovering on the way."""

@@ -1,0 +1,204 @@
+"""Finds a gait's steering in simulation.
+
+Nudging each term of a change both ways shows how it moves the gait's speed and turning. Damped Gauss-Newton steps then
+lead from going straight, through ever tighter arcs, to turning on the spot. Each step leaves a knot.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from firmware_bridge.units import Flags, Floats
+from robot_runtime.core.simulator import MAX_CHUNK, Simulator, Situation, limited, tick_ends, with_and_without_wear
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.gaits.steering import TERMS, Knot, Steering, offsets
+
+
+@dataclass(frozen=True)
+class SteeringSearchSettings:
+    # What each side's knots aim at in turn: a share of the straight speed, and rad/s.
+    aims: tuple[tuple[float, float], ...] = ((0.95, 0.15), (0.75, 0.32), (0.4, 0.45), (0.0, 0.5))
+    # Rad of each round of nudges at an aim. The first is well above the noise of contacts, yet nearly linear.
+    nudges: tuple[float, ...] = (0.15, 0.3, 0.15)
+    patience_seconds: float = 8.0  # of CPU time, after which a large body gets no further rounds
+    near_enough: float = 0.15  # error at which an aim counts as met
+    longest_step: float = 0.5  # rad, in any one term
+    turning_unit: float = 0.3  # rad/s of error that counts as much as missing the whole speed
+    sideways_weight: float = 0.6  # crabbing can be made up for, so it counts for less
+    least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
+    standstill: float = 0.02  # m/s, below which a gait has no direction of its own
+    start_strides: float = 0.75  # before a walk from standing is steady
+    checking_strides: int = 3  # over which the knots are measured at the end
+    least_gain: float = 0.01  # rad/s by which a knot must turn more than the last
+    forward_cone: float = math.radians(50)  # a gait that goes further aside than this was meant to
+
+
+SETTINGS = SteeringSearchSettings()
+QUICK = SteeringSearchSettings(aims=((0.85, 0.22),), patience_seconds=0)  # enough to hold a line and to rank gaits
+
+
+def find_steering(
+    simulator: Simulator,
+    gait: Gait,
+    situation: Situation = (),
+    direction: float | None = None,
+    settings: SteeringSearchSettings = SETTINGS,
+) -> Gait:
+    """The gait, with a steering for the robot in that situation. No knot falls in simulation unless the gait does."""
+    return gait.with_steering(_Search(simulator, gait, situation, direction, settings).run())
+
+
+@dataclass(frozen=True)
+class _Point:
+    """`twist` has forward, left and turning, in a row for each situation.
+
+    `effects` are what nudging each term down, and then up, did to them nearby.
+    """
+
+    change: Floats
+    twist: Floats
+    effects: Floats
+    nudge: float
+
+
+class _Search:
+    def __init__(
+        self,
+        simulator: Simulator,
+        gait: Gait,
+        situation: Situation,
+        direction: float | None,
+        settings: SteeringSearchSettings,
+    ) -> None:
+        self._simulator, self._gait, self._settings = simulator, gait, settings
+        self._situations = with_and_without_wear(simulator.robot, situation)
+        self._waveform, self._stride = gait.waveform(simulator.robot), gait.stride_seconds(simulator.robot)
+        self._size, self._deadline = (
+            TERMS * len(simulator.robot.servos),
+            time.process_time() + settings.patience_seconds,
+        )
+        self._direction, self._must_be_feasible = 0.0, True
+        twists, (feasible,) = self._walk(np.zeros((1, self._size)), settings.checking_strides)
+        twist = twists.mean(axis=1)[0]
+        self._must_be_feasible = bool(feasible)
+        self._speed, bearing = math.hypot(*twist[:2]), math.atan2(twist[1], twist[0])
+        is_aside = abs(bearing) > settings.forward_cone and self._speed > settings.standstill and not gait.suits
+        self._direction = round(bearing * is_aside if direction is None else direction, 4)
+        unit = max(self._speed, settings.least_speed)
+        self._weights = np.array([1 / unit, settings.sideways_weight / unit, 1 / settings.turning_unit])
+
+    def run(self) -> Steering:
+        none = np.zeros(self._size)
+        centre = self._nudged(none, self._walk(none[None])[0][0], self._settings.nudges[0])
+        centre = self._towards(centre, np.array([self._speed, 0, 0]), self._settings.near_enough / 2)
+        right, left = (self._side(centre, sign) for sign in (-1, 1))
+        return self._measured(np.array([*right[::-1], centre.change, *left]), len(right))
+
+    def _side(self, centre: _Point, sign: int) -> list[Floats]:
+        points = [centre]
+        for share, turning in self._settings.aims:
+            aim = np.array([share * self._speed, 0, sign * turning])
+            points.append(self._towards(points[-1], aim, self._settings.near_enough))
+        return [point.change for point in points[1:]]
+
+    def _towards(self, point: _Point, aim: Floats, near_enough: float) -> _Point:
+        """The first step uses the effects already known."""
+        for nudge in (None, *self._settings.nudges):
+            if self._error(point.twist, aim) < near_enough or (nudge and time.process_time() >= self._deadline):
+                break
+            point = self._step(self._nudged(point.change, point.twist, nudge) if nudge else point, aim)
+        return point
+
+    def _nudged(self, change: Floats, twist: Floats, nudge: float) -> _Point:
+        """An unsafe nudge counts as bringing the robot to a halt."""
+        nudges = nudge * np.vstack([-np.eye(self._size), np.eye(self._size)])
+        twists, safe = self._walk_in(self._situations[-1], np.vstack([change, change + nudges]))
+        effects = np.where(safe[1:, None], twists[1:] - twists[0], [-self._speed, 0, 0])
+        return _Point(change, twist, effects.reshape(2, -1, 3), nudge)
+
+    def _step(self, point: _Point, aim: Floats) -> _Point:
+        """The best of several ways and lengths, or the point itself if none is nearer the aim."""
+        miss, (down, up) = (aim - point.twist.mean(axis=0)) * self._weights, point.effects * self._weights
+        ways = [*_gauss_newton(down, up, miss), *_greedy(down, up, miss)]
+        ways = [point.nudge * way for way in ways]
+        ways = [way / max(1, np.abs(way).max() / self._settings.longest_step) for way in ways]
+        changes = point.change + np.array([length * way for way in ways for length in (0.4, 0.7, 1.0, 1.5)])
+        twists, safe = self._walk(changes)
+        errors = np.where(safe, self._error(twists, aim), np.inf)
+        best = int(errors.argmin())
+        return (
+            replace(point, change=changes[best], twist=twists[best])
+            if errors[best] < self._error(point.twist, aim)
+            else point
+        )
+
+    def _measured(self, changes: Floats, centre: int) -> Steering:
+        """Walk every knot for longer. Each side ends before its first knot that is unsafe."""
+        settings, changes = self._settings, changes.round(3)
+        each, safe = self._walk(changes, settings.checking_strides)
+        twists = each.mean(axis=1)
+        kept = [centre]
+        for sign in (-1, 1):
+            last = centre
+            for number in range(centre + sign, -1 if sign < 0 else len(changes), sign):
+                if not safe[number]:
+                    break
+                if sign * (twists[number, 2] - twists[last, 2]) > settings.least_gain:
+                    kept.append(last := number)
+        kept.sort()
+        backwards, safe_backwards = self._walk(changes[kept], pace=-1)
+        mirrors = np.sum(backwards.mean(axis=1) * twists[kept] * self._weights**2) < -0.5 * np.sum(
+            (twists[kept] * self._weights) ** 2
+        )
+        knots = [
+            Knot(forward=forward, left=left, turning=turning, change=change)
+            for (forward, left, turning), change in zip(
+                twists[kept].round(4).tolist(), changes[kept].tolist(), strict=True
+            )
+        ]
+        reversible = bool(mirrors and safe_backwards.all())
+        return Steering(made_for=self._gait.digest, direction=self._direction, reversible=reversible, knots=knots)
+
+    def _error(self, twists: Floats, aim: Floats) -> Floats:
+        return np.linalg.norm((twists - aim) * self._weights, axis=-1).mean(axis=-1)
+
+    def _walk(self, changes: Floats, strides: int = 1, pace: int = 1) -> tuple[Floats, Flags]:
+        """Each change's twist in each situation, and whether it is safe in all."""
+        twists, safe = zip(*(self._walk_in(each, changes, strides, pace) for each in self._situations), strict=True)
+        return np.stack(twists, axis=1), np.all(safe, axis=0)
+
+    def _walk_in(self, situation: Situation, changes: Floats, strides: int = 1, pace: int = 1) -> tuple[Floats, Flags]:
+        robot, skipped = self._simulator.robot, self._settings.start_strides
+        times = pace * tick_ends(robot, (skipped + strides) * self._stride + robot.period / 2)
+        goals = limited(robot, self._waveform(times) + offsets(changes[:, None], times / self._stride))
+        twists, safe = [], []
+        for first in range(0, len(goals), MAX_CHUNK):
+            walks = self._simulator.play(goals[first : first + MAX_CHUNK], situation)
+            velocity, turning, _ = walks.stride_means(self._stride, skipped)
+            velocity = velocity * np.exp(-1j * self._direction)
+            twists.append(np.nan_to_num(np.column_stack([velocity.real, velocity.imag, turning])))
+            safe.append(walks.measures.steady & (walks.measures.feasible | (not self._must_be_feasible)))
+        return np.concatenate(twists), np.concatenate(safe)
+
+
+def _gauss_newton(down: Floats, up: Floats, miss: Floats) -> Iterator[Floats]:
+    """In nudges. A term is trusted less if its two nudges are not opposite, as when either lifts a foot off."""
+    slopes, bends = (up - down) / 2, np.linalg.norm(up + down, axis=1) / 2
+    trusted = slopes / (bends + np.median(bends) + 1e-6)[:, None] ** 2
+    normal = trusted.T @ slopes
+    for damping in (0.003, 0.05):
+        yield trusted @ np.linalg.solve(normal + (damping * np.trace(normal) + 1e-9) * np.eye(3), miss)
+
+
+def _greedy(down: Floats, up: Floats, miss: Floats) -> Iterator[Floats]:
+    """The nudges that help most, added one by one. This also finds effects that have no slope."""
+    effects, way = np.stack([down, up]), np.zeros(len(up))
+    for count in range(1, min(len(way), 8) + 1):
+        left = np.where(way == 0, np.linalg.norm(miss - effects, axis=-1), np.inf)
+        side, term = np.unravel_index(left.argmin(), left.shape)
+        way[term], miss = 2 * side - 1, miss - effects[side, term]
+        if count in (3, 8):
+            yield way.copy()

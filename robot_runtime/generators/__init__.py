@@ -1,0 +1,1 @@
+"""Gait generators: they turn parameters into joint angles over time."""

@@ -1,0 +1,69 @@
+"""Chooses the gait to keep from a learner's trials, and steers it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from robot_runtime.core.simulator import Simulator, Situation
+from robot_runtime.core.trajectory import Trajectory
+from robot_runtime.diagnosis.diagnose import diagnose
+from robot_runtime.gaits.gait import Gait
+from robot_runtime.gaits.merit import is_clearly_better, steerability
+from robot_runtime.gaits.steering_search import QUICK, find_steering
+from robot_runtime.learning.learner import Learner
+
+
+@dataclass(frozen=True)
+class ChoiceSettings:
+    fittest: int = 2  # candidates by their fitness, which favours going straight
+    fastest: int = 3  # and by their speed, since steering can straighten a gait
+    turning_cost: float = 2.0  # share of that speed which is discounted for each rad/s of turning
+    unlike: float = 0.04  # RMS difference in parameters, below which two candidates count as one
+    steerable: float = 0.15  # rad/s that the quick search must reach
+    evidence_seconds: float = 4.0
+
+
+SETTINGS = ChoiceSettings()
+
+
+def choose_gait(learner: Learner, simulator: Simulator, evidence: Trajectory | None) -> tuple[int, Gait]:
+    """The number of its trial, and the gait. The paper's learner keeps its fittest.
+
+    The default one keeps the leader that makes good the most when it is steered, with and without wear in the gears.
+    The gait that it started from gives way only to one that is clearly better.
+    """
+    situation: Situation = ()
+    if evidence:
+        diagnosis = diagnose(simulator, [evidence.until(learner.robot.ticks(SETTINGS.evidence_seconds))])
+        situation = diagnosis.situation if diagnosis.fits else ()
+    best, direction = learner.best, learner.settings.direction
+    if learner.settings.learner == "default" and len(candidates := _candidates(learner)) > 1:
+        speeds = {trial: _made_good(learner, trial, simulator, situation) for trial in candidates}
+        best = max(speeds, key=speeds.__getitem__)
+        if learner.settings.start and 0 in speeds and not is_clearly_better(speeds[best], speeds[0]):
+            best = 0
+    gait = find_steering(simulator, learner.gait_of(best), situation, direction)
+    return best, gait.suited_to(situation) if situation else gait
+
+
+def _candidates(learner: Learner) -> list[int]:
+    measures, feasible = learner.measures, learner.measures.feasible
+    speed = (measures.velocity * np.exp(-1j * learner.settings.direction)).real
+    steerable_speed = speed - np.abs(speed) * SETTINGS.turning_cost * np.abs(measures.turning)
+    chosen = [0] if learner.settings.start and feasible[0] else []
+    for scores, count in ((learner.fitness, SETTINGS.fittest), (steerable_speed, SETTINGS.fastest)):
+        wanted = len(chosen) + count
+        for trial in np.flatnonzero(feasible)[np.argsort(-scores[feasible])].tolist():
+            differences = np.sqrt(np.mean(np.square(learner.tried[chosen] - learner.tried[trial]), axis=1))
+            if len(chosen) < wanted and (differences > SETTINGS.unlike).all():
+                chosen.append(trial)
+    return chosen
+
+
+def _made_good(learner: Learner, trial: int, simulator: Simulator, situation: Situation) -> float:
+    """Between what the trial showed and what simulation expects, so that a gait that was lucky in either loses."""
+    direction = learner.settings.direction
+    steering = find_steering(simulator, learner.gait_of(trial), situation, direction, QUICK).steering
+    assert steering
+    measured = max((learner.measures.velocity[trial] * np.exp(-1j * direction)).real, 0)
+    return float(np.sqrt(measured * max(steering.velocity.real, 0))) * steerability(steering, SETTINGS.steerable)
