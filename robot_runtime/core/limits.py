@@ -9,12 +9,12 @@ RAMP_SPEED = 0.5  # rad/s, whenever a joint is on its way to a pose rather than 
 
 
 class Limits:
-    """Keeps goals finite, in range, and within a tick's travel of the goals before them."""
+    """Keeps goals finite, in range, and within a tick's travel of the goals before them, at that `pace`."""
 
-    def __init__(self, robot: Robot, goals: Floats) -> None:
+    def __init__(self, robot: Robot, goals: Floats, pace: float = 1.0) -> None:
         self.goals = goals
         self._lower, self._upper = robot.lower, robot.upper
-        self._stride = robot.motors.top_speed * robot.period
+        self._stride = pace * robot.motors.top_speed * robot.period
         self._ramp_stride = RAMP_SPEED * robot.period
         self._rejoining: Flags | None = None
 

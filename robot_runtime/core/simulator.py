@@ -56,7 +56,7 @@ def tick_ends(robot: Robot, seconds: float) -> Floats:
     return np.arange(1, robot.ticks(seconds) + 1, dtype=np.float64) * robot.period
 
 
-def limited(robot: Robot, references: Floats) -> Floats:
+def limited(robot: Robot, references: Floats, pace: float = 1.0) -> Floats:
     """References shaped (walks, ticks, joints), as the limits pass them to a robot that was standing."""
-    limits = Limits(robot, np.tile(robot.stand, (len(references), 1)))
+    limits = Limits(robot, np.tile(robot.stand, (len(references), 1)), pace)
     return np.stack([limits(reference) for reference in references.swapaxes(0, 1)], axis=1)

@@ -12,7 +12,7 @@ from firmware_bridge.units import Floats
 from robot_runtime.core.simulator import Simulator, Situation
 from robot_runtime.core.trajectory import Trajectory
 from robot_runtime.description.robot import Robot
-from robot_runtime.diagnosis.suspects import STILL, explanations_of_silence, jams, suspects
+from robot_runtime.diagnosis.suspects import STILL, explanations_of_silence, jams, resized, suspects
 
 
 @dataclass(frozen=True)
@@ -21,15 +21,21 @@ class DiagnosisSettings:
     max_damages: int = 4  # beside servos that have gone
     finalists: int = 12  # suspects that stay under suspicion after a round
     evidence: float = 3.5  # by how much a further damage must lower the mismatch
+    unlikely: float = 5.0  # by how much a less likely explanation of silence must, to win
+    tie: float = 1.0  # within which the worse size of a damage is supposed: a short leg in the air could be any length
     whole_robot: float = 0.3  # more for each joint, for damage that touches them all and so can soak up any gap
     # Differences that two honest engines show: rad in a joint's angle, and each channel of `Pose.motion_since`.
     angle_slack: float = 0.008
     motion_slack: tuple[float, ...] = (0.003, 0.003, 0.01, 0.01, 0.01)
     straying: float = 4.0  # weight of how far a joint is from its goals, beside where it is
     poor_fit: float = 0.08  # rad RMS in the median joint, beyond which the diagnosis is not believed
+    poor_share: float = (
+        0.35  # of a joint's distance from its goals is allowed on top, since bold gaits replay less well
+    )
     # Servos are seldom as their data sheet says, and that must not be taken for damage.
     delays: tuple[float, ...] = (0.0, 0.015, 0.03, 0.045, 0.06, 0.08)  # s from a goal to a reading that shows it
     gear_losses: tuple[float, ...] = (0.25, 0.4, 0.55)
+    worn_gears: float = 0.08  # by how much, for each joint, wear must lower the mismatch
 
 
 SETTINGS = DiagnosisSettings()
@@ -59,10 +65,8 @@ def diagnose(simulator: Simulator, walks: Sequence[Trajectory], seconds: float =
         if time.process_time() > deadline and damage:
             return np.inf
         sweeping = sum(each.target in ("all", "body", "ground") for each in damage)
-        each = [_mismatch(walk, replay(walk, (*damage, *wear), delay)) for walk in walks]
-        return (
-            float(np.mean(each)) + sweeping * SETTINGS.whole_robot * len(robot.servos) + len(wear) * SETTINGS.evidence
-        )
+        doubt = (sweeping * SETTINGS.whole_robot + len(wear) * SETTINGS.worn_gears) * len(robot.servos)
+        return float(np.mean([_mismatch(walk, replay(walk, (*damage, *wear), delay)) for walk in walks])) + doubt
 
     jammed = {jam.target: jam for walk in walks for jam in jams(walk)}
     certain = [*([jam] for jam in jammed.values()), *explanations_of_silence(latest)]
@@ -72,10 +76,19 @@ def diagnose(simulator: Simulator, walks: Sequence[Trajectory], seconds: float =
     wear = min(wears, key=lambda wear: mismatch(delay, wear, damage))
     delay = min(SETTINGS.delays, key=lambda delay: mismatch(delay, wear, damage)) if wear else delay
     damage = _explained(robot, certain, list(suspects(latest)), partial(mismatch, delay, wear))
+    for number in range(len(certain), len(damage)):
+        sizes = [(*damage[:number], each, *damage[number + 1 :]) for each in resized(damage[number])]
+        least = min(mismatch(delay, wear, each) for each in sizes)
+        damage = next(each for each in sizes if mismatch(delay, wear, each) <= least + SETTINGS.tie)
     wear = min([wear, *wears], key=lambda wear: mismatch(delay, wear, damage))
-    differences = latest.angles - replay(latest, (*damage, *wear), delay).angles[0]
-    errors = _mean_squares(differences)[np.isfinite(differences).any(axis=0)]
-    return Diagnosis((*damage, *wear), bool(len(errors) and np.median(errors) < SETTINGS.poor_fit**2))
+    return Diagnosis((*damage, *wear), _fits(latest, replay(latest, (*damage, *wear), delay)))
+
+
+def _fits(observed: Trajectory, replays: Trajectory) -> bool:
+    differences = observed.angles - replays.angles[0]
+    known = np.isfinite(differences).sum(axis=0) > 0
+    allowed = SETTINGS.poor_fit**2 + SETTINGS.poor_share**2 * _mean_squares(observed.angles - observed.goals)
+    return bool(known.any() and np.median((_mean_squares(differences) / allowed)[known]) < 1)
 
 
 def _explained(robot: Robot, certain: list[list[Damage]], suspected: list[Damage], mismatch: Mismatch) -> Situation:
@@ -85,7 +98,7 @@ def _explained(robot: Robot, certain: list[list[Damage]], suspected: list[Damage
     # Only now are the less likely explanations heard, or they would soak up damage that lies elsewhere.
     for number, explanations in enumerate(certain):
         rivals = [(*situation[:number], each, *situation[number + 1 :]) for each in explanations]
-        situation = min(rivals, key=lambda rival: mismatch(rival) + SETTINGS.evidence / 2 * (rival is not rivals[0]))
+        situation = min(rivals, key=lambda rival: mismatch(rival) + SETTINGS.unlikely * (rival is not rivals[0]))
     if situation[: len(certain)] == likeliest:
         return situation
     return min(_with_telling_damage(robot, situation[: len(certain)], suspected, mismatch), situation, key=mismatch)

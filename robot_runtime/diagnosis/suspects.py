@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from robot_runtime.core.trajectory import Trajectory
 
 STILL = 0.03  # rad: a joint that moves less has not moved, given its backlash and its encoder
 ASTRAY = 0.08  # rad: a joint that is further from its goal is not merely lagging
+SHARES = {"shorten": (0.35, 0.5, 0.65, 0.8), "weaken": (0.2, 0.4, 0.6, 0.8), "friction": (0.2, 0.4, 0.6)}
 
 
 def explanations_of_silence(walk: Trajectory) -> Iterator[list[Damage]]:
@@ -63,6 +65,13 @@ def suspects(walk: Trajectory) -> Iterator[Damage]:
         if answering[list(joints)].any():
             yield from (Damage("unpower", leg), Damage("weaken", leg, 0.4))
             yield from (Damage("shorten", leg, share) for share in (0.5, 0.8))
+
+
+def resized(damage: Damage) -> list[Damage]:
+    """The sizes in which a damage that tells is then tried, the worst first."""
+    if damage.kind == "payload":
+        return [replace(damage, value=round(damage.value * factor, 2)) for factor in (1.6, 1, 0.5)]
+    return [replace(damage, value=share) for share in SHARES.get(damage.kind, (damage.value,))]
 
 
 def _whole_degrees(angle: float) -> float:

@@ -15,10 +15,10 @@ from robot_runtime.core.events import DAMAGE, Event, EventKind
 from robot_runtime.core.pilot import Pilot
 from robot_runtime.core.policy import Policy
 from robot_runtime.core.simulator import Simulator
-from robot_runtime.driving.on_the_way import Overtaken, MeteredSimulator, OnTheWay
+from robot_runtime.driving.on_the_way import MeteredSimulator, OnTheWay, Overtaken
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.steered import SteeredGait
-from robot_runtime.recovery.methods import make_search
+from robot_runtime.recovery.methods.model_based import ModelBased
 from robot_runtime.recovery.procedure import NoGaitFound, Procedure, Recovery
 from robot_runtime.recovery.search import Problem, Search
 
@@ -101,7 +101,9 @@ class Drive:
         assert self._problem
         rig, observers, meter = self._rig, self._observers, MeteredSimulator(self._problem.simulator)
         runner = OnTheWay(rig, episode, old, meter)
-        procedure = Procedure(runner, replace(self._problem, gait=old.gait, simulator=meter), make_search("default"))
+        procedure = Procedure(
+            runner, replace(self._problem, gait=old.gait, simulator=meter), ModelBased(in_a_hurry=True)
+        )
         observers.on_damage(alarm)
         diagnosis = None
 
@@ -122,12 +124,13 @@ class Drive:
                     replace(alarm, message=f"{alarm.message}, and no gait was found that keeps it on its feet")
                 )
                 return old
+            if chosen is not procedure.old:
+                chosen = runner.fully_steered(chosen)
             recovery = procedure.result("default", chosen, procedure.old.walk if procedure.old else None)
             rig.loop.detector.forget()
             rig.loop.announce(EventKind.RECOVERED, recovery.describe())
             observers.on_recovered(recovery)
-            runner.switch_to(runner.policy.continued_as(chosen.gait, "recovered gait"))
-            return runner.policy
+            return runner.switch_to(chosen.gait, "recovered gait")
         old.take_over(runner.policy)
         return old
 

@@ -15,6 +15,7 @@ from robot_runtime.core.observation import Observation
 from robot_runtime.core.policy import Policy
 from robot_runtime.core.simulator import Simulator, Situation
 from robot_runtime.core.trajectory import Trajectory
+from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.steered import SteeredGait
 from robot_runtime.gaits.steering_search import QUICK, find_steering
 from robot_runtime.recovery.search import Proposal
@@ -78,9 +79,18 @@ class OnTheWay(TrialRunner):
         """The walk goes on in any case, and is watched."""
         return trial or self._trial(proposal)
 
-    def switch_to(self, policy: SteeredGait) -> None:
+    def fully_steered(self, trial: Trial) -> Trial:
+        """The gait was tried with a first steering. It walks on with that, while one for tighter turns is found."""
+        if self.policy.gait.digest != trial.gait.digest or not self._size:
+            self.switch_to(trial.gait, "best trial")
+        gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0)
+        return replace(trial, walk=replace(trial.walk, gait=gait))
+
+    def switch_to(self, gait: Gait, name: str) -> SteeredGait:
+        policy = SteeredGait(self._rig.robot, gait, name)
         policy.take_over(self.policy)
         self.policy, self._size = policy, 1.0
+        return policy
 
     def _probe(self, proposal: Proposal) -> Trial:
         episode, first, strides = self._episode, self._episode.walked, self.policy.strides + SETTINGS.probe_strides
@@ -94,7 +104,7 @@ class OnTheWay(TrialRunner):
         if not gait.valid_steering:
             gait = self.think(find_steering, self._meter, gait, gait.situation, 0.0, QUICK)
         self._trials += 1
-        self.switch_to(SteeredGait(self._rig.robot, gait, f"trial {self._trials}"))
+        self.switch_to(gait, f"trial {self._trials}")
         first = episode.walked
         self._walk(self._has_shown_its_speed, through_tipping=False)
         walk = episode.latest(episode.walked - first, self.policy.learned())

@@ -9,7 +9,7 @@ from robot_runtime.gaits.steering import Steering
 
 @dataclass(frozen=True)
 class MeritSettings:
-    crab_cost: float = 0.5  # share of the speed that is given up for each radian of crabbing, squared
+    crab_cost: float = 1.0  # share of the speed that is given up for each radian of crabbing, squared
     poor_steering_cost: float = 0.5  # share that is given up if the gait cannot turn one way at all
     # A new gait must beat the old by more than two walks of one gait differ.
     clear_share: float = 0.05

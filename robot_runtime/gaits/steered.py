@@ -5,7 +5,6 @@ stride, so that the body's sway is not taken for an error. Its gains are per str
 """
 
 import math
-from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,7 +24,9 @@ class SteeringSettings:
     # The mean over a stride is half a stride late, so gains near 1 per stride would swing.
     heading_gain: float = 0.55  # share of a heading error that is taken out in a stride
     learning_gain: float = 0.35  # share of the steering's own error that is learned in a stride
-    lookahead_strides: float = 4.0  # the robot heads for the point of its line that is this far ahead
+    speed_gain: float = 0.35  # share of the way lost that is made up in a stride
+    catching_up: float = 0.2  # share by which that may change the speed
+    lookahead_strides: float = 3.5  # the robot heads for the point of its line that is this far ahead
     steepest_return: float = 0.6  # rad, to its line
     largest_lag: float = 1.0  # rad; heading that a robot could not keep up with is not owed for ever
     line_memory: float = 0.3  # rad of commanded turn, over which the old line is forgotten
@@ -36,6 +37,7 @@ class SteeringSettings:
     slowest_pace: float = 0.15  # a stride's ticks are remembered down to this pace
     creep: float = 0.2  # share of its speed that a gait may use to turn, if it cannot turn on the spot
     straight_enough: float = 0.08  # rad/s of commanded turn, within which a stride shows how the gait goes straight
+    trim_strides: float = 6.0  # over which such strides are averaged, so that getting on to the line is forgotten
     hopeless_turning: float = 0.03  # rad/s that the helm cannot take out, and that ruin a minute's walk
     tolerance: float = 0.15  # share by which a command may be missed before the user is told
     early_tolerance: float = 0.45  # and while only simulation has said what is within reach
@@ -54,6 +56,7 @@ class _Progress(NamedTuple):
     surplus_turn: Floats
     heading_error: Floats
     offset: Floats
+    behind: Floats
     along_line: Floats
     across_line: Floats
     wanted_turn: Floats
@@ -92,14 +95,15 @@ class SteeredGait(Policy):
     @property
     def straight_strides(self) -> float:
         """Of those, the ones that `learned` can go by."""
-        return float(np.mean(_Progress(*self._settled).played)) / self._stride
+        return float(np.mean(self._played_straight)) / self._stride
 
     def reset(self) -> None:
         zeros = np.zeros(self._batch)
         self._time, self._played, self._size = zeros, zeros, zeros + 1
         self._helm, self._pace, self._wanted_turning = zeros + self._steering.straight, zeros, zeros
         self._speed_ratio, self._turning_error, self._drift = zeros + 1, zeros, zeros + self._velocity
-        self._heading_error, self._offset = zeros, zeros
+        self._heading_error, self._offset, self._behind, self._wanted_speed = zeros, zeros, zeros, zeros
+        self._angles, self._played_straight = self._robot.stand, zeros
         remembered = self._robot.ticks(self._stride / SETTINGS.slowest_pace)
         self._recent = np.zeros((len(_Progress._fields), *self._batch, remembered))  # newest first
         self._settled: Floats = np.zeros((len(_Progress._fields), *self._batch))
@@ -112,26 +116,25 @@ class SteeredGait(Policy):
         speed = speed if self._steering.reversible else np.maximum(speed, 0)
         sign = np.where(speed < 0, -1.0, 1.0)  # played backwards, a gait also turns the other way
         speed, turning = self._within_reach(np.abs(speed), sign * command.turning)
-        self._wanted_turning = sign * turning
+        self._wanted_speed, self._wanted_turning = sign * speed, sign * turning
         self._note_shortfall(command, sign * speed, sign * turning)
+        speed = speed * self._catching_up(stride, sign)
         pace = self._controls(speed, turning)[1]
         helm, pace = self._controls(speed, turning + sign * np.minimum(pace, 1) * self._correction(stride, sign))
         self._move_controls(helm, sign * np.minimum(pace, 1))
         self._time = self._time + self._pace * period
         angles = self._waveform(self._time) + offsets(change_at(self._changes, self._helm), self._time / self._stride)
-        return self._robot.stand + self._size[..., None] * (angles - self._robot.stand)
+        # At full pace the servos' top speed rounds a gait off. Played slowly, it must keep that shape.
+        travel = self._robot.motors.top_speed * period * np.abs(self._pace)[..., None]
+        self._angles = _towards(self._angles, np.clip(angles, self._robot.lower, self._robot.upper), travel)
+        return self._robot.stand + self._size[..., None] * (self._angles - self._robot.stand)
 
     def take_over(self, other: "SteeredGait") -> None:
-        """Keep to the line that another gait was holding."""
+        """Keep to the line that another policy was holding. If it walked the same gait, carry on in mid-stride."""
         self._heading_error, self._offset = other._heading_error, other._offset
-
-    def continued_as(self, gait: Gait, name: str) -> "SteeredGait":
-        """A policy for that gait. If it is this one, it carries on in mid-stride, with all that it has learned."""
-        if gait.digest != self.gait.digest:
-            return SteeredGait(self._robot, gait, name)
-        successor = copy(self)
-        successor._name = name
-        return successor
+        self._angles = other._angles
+        if other.gait.digest == self.gait.digest:
+            self._time = other._time
 
     @property
     def speed_made_good(self) -> float:
@@ -144,7 +147,7 @@ class SteeredGait(Policy):
     def learned(self) -> Gait:
         """The gait with its steering corrected by this walk, if that was long enough to tell."""
         total = _Progress(*self._settled.reshape(len(self._settled), -1).sum(axis=1))
-        if total.played < self._stride or total.expected_forward <= 0:
+        if self.straight_strides < 1 or total.expected_forward <= 0:
             return self.gait
         ratio = float(np.clip(total.forward / total.expected_forward, *SETTINGS.speed_ratios))
         return self.gait.with_steering(self._steering.corrected(ratio, float(total.surplus_turn / total.played)))
@@ -166,6 +169,8 @@ class SteeredGait(Policy):
         on_line = travel * np.exp(1j * (self._heading_error + (turn - wanted_turn) / 2))
         self._heading_error = np.clip(self._heading_error + turn - wanted_turn, -math.pi / 2, math.pi / 2)
         self._offset = (self._offset + on_line.imag) * np.exp(-np.abs(wanted_turn) / SETTINGS.line_memory)
+        most = SETTINGS.catching_up / SETTINGS.speed_gain * self._stride * self._speed
+        self._behind = np.clip(self._behind + self._wanted_speed * period - travel.real, -2 * most, 2 * most)
         newest = _Progress(
             played,
             sign * travel.real,
@@ -173,6 +178,7 @@ class SteeredGait(Policy):
             sign * turn - played * turning,
             played * self._heading_error,
             played * self._offset,
+            played * self._behind,
             sign * on_line.real,
             sign * on_line.imag,
             np.abs(wanted_turn),
@@ -186,7 +192,9 @@ class SteeredGait(Policy):
         # The first stride starts from standing, and says little about the rest.
         weight = played * np.clip(self._played / self._stride - 1.5, 0, 1) * self._size
         stride = _Progress(*means)
-        self._settled += means * weight * (stride.wanted_turn < SETTINGS.straight_enough)
+        straight = weight * (stride.wanted_turn < SETTINGS.straight_enough)
+        self._settled += (means - self._settled / (SETTINGS.trim_strides * self._stride)) * straight
+        self._played_straight = self._played_straight + straight
         self._learn(stride, SETTINGS.learning_gain * weight / self._stride)
         return stride
 
@@ -198,13 +206,19 @@ class SteeredGait(Policy):
         drift = (stride.along_line + 1j * stride.across_line) * np.exp(-1j * stride.heading_error)
         self._drift = self._drift + rate / 2 * (drift - self._drift) * (stride.expected_forward > self._speed / 2)
 
+    def _catching_up(self, stride: _Progress, sign: Floats) -> Floats:
+        """The factor on the speed that makes up for way that was lost, or gained."""
+        strides_behind = sign * stride.behind / (self._stride * self._speed * self._speed_ratio)
+        known = np.minimum(self._played / self._stride, 1) ** 2
+        return 1 + np.clip(SETTINGS.speed_gain * known * strides_behind, -SETTINGS.catching_up, SETTINGS.catching_up)
+
     def _correction(self, stride: _Progress, sign: Floats) -> Floats:
         """The rad/s, at full pace, that bring the robot back to its line. A gait that crabs has to face aside."""
         lookahead = SETTINGS.lookahead_strides * self._stride * self._speed * self._speed_ratio
         back = np.clip(np.arctan(sign * stride.offset / lookahead), -SETTINGS.steepest_return, SETTINGS.steepest_return)
         crab = np.clip(np.angle(self._drift), -SETTINGS.largest_lag, SETTINGS.largest_lag)
         known = np.minimum(self._played / self._stride, 1) ** 2
-        return -SETTINGS.heading_gain / self._stride * known * (stride.heading_error + crab + back)
+        return -SETTINGS.heading_gain / self._stride * (known * (stride.heading_error + back) + crab)
 
     def _controls(self, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
         """The helm and the pace that give this twist. If that takes more than full pace, the turn comes first."""
@@ -247,7 +261,7 @@ class SteeredGait(Policy):
         self._size = np.asarray(_towards(self._size, np.where(walking, 1.0, 0.0), SETTINGS.pace_rate * period))
 
 
-def _towards(value: Floats, goal: Floats, most: float) -> Floats:
+def _towards(value: Floats, goal: Floats, most: Floats | float) -> Floats:
     return value + np.minimum(np.maximum(goal - value, -most), most)
 
 

@@ -24,10 +24,11 @@ class SteeringSearchSettings:
     # Rad of each round of nudges at an aim. The first is well above the noise of contacts, yet nearly linear.
     nudges: tuple[float, ...] = (0.15, 0.3, 0.15)
     patience_seconds: float = 8.0  # of CPU time, after which a large body gets no further rounds
+    slower_paces: tuple[float, ...] = (0.55,)  # at which a knot must work too
     near_enough: float = 0.15  # error at which an aim counts as met
     longest_step: float = 0.5  # rad, in any one term
     turning_unit: float = 0.3  # rad/s of error that counts as much as missing the whole speed
-    sideways_weight: float = 0.6  # crabbing can be made up for, so it counts for less
+    sideways_weight: float = 0.9  # crabbing can be made up for, so it counts for less
     least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
     standstill: float = 0.02  # m/s, below which a gait has no direction of its own
     start_strides: float = 0.75  # before a walk from standing is steady
@@ -37,7 +38,9 @@ class SteeringSearchSettings:
 
 
 SETTINGS = SteeringSearchSettings()
-QUICK = SteeringSearchSettings(aims=((0.85, 0.22),), patience_seconds=0)  # enough to hold a line and to rank gaits
+QUICK = SteeringSearchSettings(
+    aims=((0.85, 0.22),), patience_seconds=0, slower_paces=()
+)  # enough to hold a line and to rank gaits
 
 
 def find_steering(
@@ -53,7 +56,7 @@ def find_steering(
 
 @dataclass(frozen=True)
 class _Point:
-    """`twist` has forward, left and turning, in a row for each situation.
+    """`twist` has forward, left and turning, at full pace, in a row for each condition.
 
     `effects` are what nudging each term down, and then up, did to them nearby.
     """
@@ -74,7 +77,10 @@ class _Search:
         settings: SteeringSearchSettings,
     ) -> None:
         self._simulator, self._gait, self._settings = simulator, gait, settings
-        self._situations = with_and_without_wear(simulator.robot, situation)
+        situations = with_and_without_wear(simulator.robot, situation)
+        self._conditions = [(situations[-1], pace) for pace in settings.slower_paces] + [
+            (each, 1.0) for each in situations
+        ]
         self._waveform, self._stride = gait.waveform(simulator.robot), gait.stride_seconds(simulator.robot)
         self._size, self._deadline = (
             TERMS * len(simulator.robot.servos),
@@ -115,7 +121,7 @@ class _Search:
     def _nudged(self, change: Floats, twist: Floats, nudge: float) -> _Point:
         """An unsafe nudge counts as bringing the robot to a halt."""
         nudges = nudge * np.vstack([-np.eye(self._size), np.eye(self._size)])
-        twists, safe = self._walk_in(self._situations[-1], np.vstack([change, change + nudges]))
+        twists, safe = self._walk_in(*self._conditions[-1], np.vstack([change, change + nudges]))
         effects = np.where(safe[1:, None], twists[1:] - twists[0], [-self._speed, 0, 0])
         return _Point(change, twist, effects.reshape(2, -1, 3), nudge)
 
@@ -139,7 +145,7 @@ class _Search:
         """Walk every knot for longer. Each side ends before its first knot that is unsafe."""
         settings, changes = self._settings, changes.round(3)
         each, safe = self._walk(changes, settings.checking_strides)
-        twists = each.mean(axis=1)
+        twists = each[:, len(settings.slower_paces) :].mean(axis=1)
         kept = [centre]
         for sign in (-1, 1):
             last = centre
@@ -149,7 +155,7 @@ class _Search:
                 if sign * (twists[number, 2] - twists[last, 2]) > settings.least_gain:
                     kept.append(last := number)
         kept.sort()
-        backwards, safe_backwards = self._walk(changes[kept], pace=-1)
+        backwards, safe_backwards = self._walk(changes[kept], sign=-1)
         mirrors = np.sum(backwards.mean(axis=1) * twists[kept] * self._weights**2) < -0.5 * np.sum(
             (twists[kept] * self._weights) ** 2
         )
@@ -165,21 +171,22 @@ class _Search:
     def _error(self, twists: Floats, aim: Floats) -> Floats:
         return np.linalg.norm((twists - aim) * self._weights, axis=-1).mean(axis=-1)
 
-    def _walk(self, changes: Floats, strides: int = 1, pace: int = 1) -> tuple[Floats, Flags]:
-        """Each change's twist in each situation, and whether it is safe in all."""
-        twists, safe = zip(*(self._walk_in(each, changes, strides, pace) for each in self._situations), strict=True)
+    def _walk(self, changes: Floats, strides: int = 1, sign: int = 1) -> tuple[Floats, Flags]:
+        """Each change's twist in each condition, and whether it is safe in all."""
+        walks = (self._walk_in(situation, sign * pace, changes, strides) for situation, pace in self._conditions)
+        twists, safe = zip(*walks, strict=True)
         return np.stack(twists, axis=1), np.all(safe, axis=0)
 
-    def _walk_in(self, situation: Situation, changes: Floats, strides: int = 1, pace: int = 1) -> tuple[Floats, Flags]:
-        robot, skipped = self._simulator.robot, self._settings.start_strides
-        times = pace * tick_ends(robot, (skipped + strides) * self._stride + robot.period / 2)
-        goals = limited(robot, self._waveform(times) + offsets(changes[:, None], times / self._stride))
+    def _walk_in(self, situation: Situation, pace: float, changes: Floats, strides: int = 1) -> tuple[Floats, Flags]:
+        robot, skipped, stride = self._simulator.robot, self._settings.start_strides, self._stride / abs(pace)
+        times = pace * tick_ends(robot, (skipped + strides) * stride + robot.period / 2)
+        goals = limited(robot, self._waveform(times) + offsets(changes[:, None], times / self._stride), abs(pace))
         twists, safe = [], []
         for first in range(0, len(goals), MAX_CHUNK):
             walks = self._simulator.play(goals[first : first + MAX_CHUNK], situation)
-            velocity, turning, _ = walks.stride_means(self._stride, skipped)
+            velocity, turning, _ = walks.stride_means(stride, skipped)
             velocity = velocity * np.exp(-1j * self._direction)
-            twists.append(np.nan_to_num(np.column_stack([velocity.real, velocity.imag, turning])))
+            twists.append(np.nan_to_num(np.column_stack([velocity.real, velocity.imag, turning])) / abs(pace))
             safe.append(walks.measures.steady & (walks.measures.feasible | (not self._must_be_feasible)))
         return np.concatenate(twists), np.concatenate(safe)
 

@@ -20,6 +20,7 @@ from robot_runtime.repertoire.operators import default as vary
 class ModelSearchSettings:
     # Work is counted in simulated seconds, so that a seed fixes the result. A slow computer stops at its deadline.
     simulated_seconds: float = 4000.0
+    seconds: float = 5.5  # of CPU time, at most
     survey_share: float = 0.25  # of that, and of the time, for the repertoire's own gaits
     glimpse: float = 0.5  # share of a trial by which the search judges a gait
     generation: int = 40  # gaits at a time
@@ -37,7 +38,8 @@ class ModelSearchSettings:
     steerable: float = 0.15  # rad/s that the quick search must reach
 
 
-SETTINGS = ModelSearchSettings()
+THOROUGH = ModelSearchSettings()
+HURRIED = ModelSearchSettings(simulated_seconds=2400.0, seconds=3.0, bred_listed=5, cells_listed=5, steered=2)
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,20 @@ class Shortlist:
 
 
 class ModelSearch:
-    def __init__(self, problem: Problem, situation: Situation, rng: np.random.Generator) -> None:
-        self._problem, self._situation, self._rng = problem, situation, rng
+    def __init__(
+        self, problem: Problem, situation: Situation, rng: np.random.Generator, settings: ModelSearchSettings
+    ) -> None:
+        self._problem, self._situation, self._rng, self._settings = problem, situation, rng, settings
         self._repertoire, self._seconds = problem.repertoire, problem.repertoire.header.trial_seconds
         self._gaits, self._merit = problem.repertoire.parameters[:0], np.zeros(0)
         self._cells: list[int] = []
-        self._glimpse = self._seconds * (1 if problem.robot.mounted else SETTINGS.glimpse)
+        self._glimpse = self._seconds * (1 if problem.robot.mounted else self._settings.glimpse)
 
-    def run(self, seconds: float) -> Shortlist | None:
-        """Survey the repertoire and breed from the best, for `seconds` of CPU time at most. Then judge the leaders."""
-        started, walks = time.process_time(), SETTINGS.simulated_seconds / self._glimpse
-        self._survey(SETTINGS.survey_share * walks, started + 2 * SETTINGS.survey_share * seconds)
+    def run(self) -> Shortlist | None:
+        """Survey the repertoire and breed from the best, then judge the leaders."""
+        seconds = self._settings.seconds
+        started, walks = time.process_time(), self._settings.simulated_seconds / self._glimpse
+        self._survey(self._settings.survey_share * walks, started + 2 * self._settings.survey_share * seconds)
         self._breed(walks, started + seconds)
         shortlist = self._shortlist()
         return self._steered(shortlist) if shortlist and not self._problem.robot.mounted else shortlist
@@ -68,17 +73,20 @@ class ModelSearch:
     def _survey(self, walks: float, deadline: float) -> None:
         """Each batch of cells is chosen by what the earlier ones showed."""
         task, repertoire = self._problem.task, self._repertoire
-        prior = expected = task.prior(repertoire) * (1 - np.maximum(repertoire.loads - SETTINGS.hot_load, 0))
+        prior = expected = task.prior(repertoire) * (1 - np.maximum(repertoire.loads - self._settings.hot_load, 0))
         while len(self._cells) < min(walks, len(repertoire)) and (not self._cells or time.process_time() < deadline):
-            promise = expected + self._rng.normal(0, SETTINGS.survey_noise * prior.std(), len(prior))
+            promise = expected + self._rng.normal(0, self._settings.survey_noise * prior.std(), len(prior))
             promise[self._cells] = -np.inf
-            cells = np.argsort(-promise)[: min(SETTINGS.generation, len(repertoire) - len(self._cells))].tolist()
+            cells = np.argsort(-promise)[: min(self._settings.generation, len(repertoire) - len(self._cells))].tolist()
             self._cells += cells
             self._try(repertoire.parameters[cells])
-            known, length = self._cells[-SETTINGS.survey_memory :], SETTINGS.survey_length * task.constants.length
+            known, length = (
+                self._cells[-self._settings.survey_memory :],
+                self._settings.survey_length * task.constants.length,
+            )
             covariance = matern52(repertoire.descriptors, repertoire.descriptors[known], length)
             residuals = np.maximum(self._merit[-len(known) :], prior.min()) - prior[known]
-            posterior = Posterior(covariance[known], residuals - residuals.mean(), SETTINGS.survey_doubt)
+            posterior = Posterior(covariance[known], residuals - residuals.mean(), self._settings.survey_doubt)
             expected = prior + posterior.mean(covariance)
 
     def _breed(self, walks: float, deadline: float) -> None:
@@ -86,15 +94,19 @@ class ModelSearch:
         if problem.gait.generator == generator:
             self._try(np.array([problem.gait.parameters]))
         while len(self._gaits) < walks and time.process_time() < deadline and self._merit.max() < problem.task.perfect:
-            best = np.argsort(-self._merit)[: SETTINGS.parents]
+            best = np.argsort(-self._merit)[: self._settings.parents]
             self._try(
-                vary(problem.robot, generator, self._gaits[best], self._merit[best], SETTINGS.generation, self._rng)
+                vary(
+                    problem.robot, generator, self._gaits[best], self._merit[best], self._settings.generation, self._rng
+                )
             )
 
     def _shortlist(self) -> Shortlist | None:
         """The leaders, each judged again in other physics, since the very best of many are partly lucky."""
         rows, task = self._leaders(), self._problem.task
-        runs = [self._evaluate(self._gaits[rows], self._seconds, variant) for variant in range(SETTINGS.variants + 1)]
+        runs = [
+            self._evaluate(self._gaits[rows], self._seconds, variant) for variant in range(self._settings.variants + 1)
+        ]
         scores = np.mean([task.score_at(run.end, self._seconds) for run in runs], axis=0)
         drawbacks = scores - np.mean([self._merit_of(run, self._seconds) for run in runs], axis=0)
         descriptors = make_map(self._problem.robot, task.descriptor).descriptors(runs[0])
@@ -117,7 +129,7 @@ class ModelSearch:
         ranked = np.argsort(-merit).tolist()
         best_cell = [row for row in ranked if shortlist.proposals[row].cell is not None][:1]
         proposals, expected, drawbacks = [], [], []
-        for row in dict.fromkeys([*ranked[: SETTINGS.steered - 1], *best_cell, *ranked]):
+        for row in dict.fromkeys([*ranked[: self._settings.steered - 1], *best_cell, *ranked]):
             proposal = shortlist.proposals[row]
             gait = find_steering(self._problem.simulator, proposal.gait, self._situation, 0.0, QUICK)
             assert gait.steering
@@ -125,15 +137,19 @@ class ModelSearch:
             speed = (abs(gait.steering.velocity) + shortlist.expected[row]) / 2
             proposals.append(replace(proposal, gait=gait))
             expected.append(speed)
-            drawbacks.append(shortlist.drawbacks[row] + speed * (1 - steerability(gait.steering, SETTINGS.steerable)))
-            if len(proposals) == SETTINGS.steered:
+            drawbacks.append(
+                shortlist.drawbacks[row] + speed * (1 - steerability(gait.steering, self._settings.steerable))
+            )
+            if len(proposals) == self._settings.steered:
                 break
         return Shortlist(proposals, np.array(expected), np.array(drawbacks))
 
     def _leaders(self) -> Indices:
         ranked = np.unique(self._merit, return_index=True)[1][::-1]
         is_cell = ranked < len(self._cells)
-        return np.concatenate([ranked[~is_cell][: SETTINGS.bred_listed], ranked[is_cell][: SETTINGS.cells_listed]])
+        return np.concatenate(
+            [ranked[~is_cell][: self._settings.bred_listed], ranked[is_cell][: self._settings.cells_listed]]
+        )
 
     def _try(self, gaits: Floats) -> None:
         self._gaits = np.vstack([self._gaits, gaits])
@@ -149,5 +165,5 @@ class ModelSearch:
         merit = np.nan_to_num(
             task.score_at(measures.end, seconds) - task.drawbacks(measures, seconds), nan=task.failure
         )
-        worth = np.where(measures.feasible & measures.steady, 1, SETTINGS.unfit_share) * measures.upright
+        worth = np.where(measures.feasible & measures.steady, 1, self._settings.unfit_share) * measures.upright
         return np.minimum(merit, task.failure + worth * (merit - task.failure))

@@ -15,7 +15,7 @@ from robot_runtime.core.simulator import Simulator, Situation
 from robot_runtime.diagnosis.diagnose import Diagnosis, diagnose
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.merit import is_clearly_better
-from robot_runtime.gaits.steering_search import find_steering
+from robot_runtime.gaits.steering_search import QUICK, find_steering
 from robot_runtime.recovery.methods import make_search
 from robot_runtime.recovery.search import Problem, Proposal, Search, TrialResult
 from robot_runtime.recovery.trials import StandingStarts, Trial, TrialRunner
@@ -226,10 +226,11 @@ def _steered_if_fit(simulator: Simulator, gait: Gait, situation: Situation, leas
     if not walk.steady[0]:
         return None
     direction = gait.valid_steering.direction if gait.valid_steering else None
-    steered = find_steering(simulator, gait, situation, direction).suited_to(situation)
-    assert steered.steering
-    is_fast = least_speed is None or abs(steered.steering.velocity) >= least_speed
-    return steered if is_fast else None
+    if least_speed is not None:
+        first = find_steering(simulator, gait, situation, direction, QUICK).steering
+        if first is None or abs(first.velocity) < least_speed:
+            return None
+    return find_steering(simulator, gait, situation, direction).suited_to(situation)
 
 
 def _ask(search: Search) -> tuple[Search, Proposal]:

@@ -50,7 +50,7 @@ class Task(ABC):
 
 class Walking(Task):
     descriptor, constants, failure = "contact", WALKING, 0.0
-    SWERVE, TURN = 0.2, 0.15  # cost of a metre to the side, and share of the speed lost per radian turned
+    SWERVE, TURN = 0.3, 0.15  # cost of a metre to the side, and share of the speed lost per radian turned
     COOL_LOAD = 0.5  # beyond this RMS share of the stall torque, a servo runs hot
 
     def prior(self, repertoire: Repertoire) -> Floats:

@@ -75,7 +75,9 @@ class StandingStarts(TrialRunner):
 
     def confirm(self, proposal: Proposal, trial: Trial | None) -> Trial:
         gait = trial.gait if trial else proposal.gait
-        return list(self._scored(proposal, partial(self._rig.trial, gait, self._confirming_seconds, hold=True)))[-1]
+        return list(
+            self._scored(proposal, partial(self._rig.trial, gait, self._confirming_seconds, learn=True, hold=True))
+        )[-1]
 
     def _scored(self, proposal: Proposal, trial: Callable[[], Walk]) -> Iterator[Trial]:
         return (

@@ -26,6 +26,7 @@ class DetectorSettings:
     learning_seconds: float = 1.5  # of healthy ticks, before any alarm
     spread_seconds: float = 30.0  # over which the healthy spread is averaged
     same_place: float = 0.1  # rad RMS between two points of a stride that count as the same
+    near_place: float = 0.03  # and at which a difference counts for half
     same_speed: float = 0.3  # share by which two commands may differ, and be expected to feel alike
     same_turning: float = 0.07  # and rad/s likewise
     command_seconds: float = 1.0  # for which an earlier command still shows in the walk
@@ -67,7 +68,9 @@ class _Baseline:
         nearest = nearest[distances[nearest] < SETTINGS.same_place**2]
         if not len(nearest):
             return None
-        return np.nan_to_num(np.square(sample.signals - signals[nearest].mean(axis=0)))
+        # The further the remembered places, the less a difference means.
+        remoteness = 1 + distances[nearest].min() / SETTINGS.near_place**2
+        return np.nan_to_num(np.square(sample.signals - signals[nearest].mean(axis=0))) / remoteness
 
     def learn(self, sample: _Sample, surprise: Floats | None, span: int) -> None:
         for memory, values in zip(self._samples, sample, strict=True):

@@ -1,6 +1,8 @@
 """Each file here was written by the release that introduced its format. Never rewrite one: add the new version."""
 
+import re
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +13,17 @@ from hypothesis import strategies as st
 import gaitkeeper as gk
 from calibration.mapping import Mapping
 from calibration.numbering import Numbering
-from gaitkeeper.profile import Profile
+from gaitkeeper.profile import Profile, state_folder
+from gaitkeeper.recovery import pose_problem
 from gaitkeeper.studies.recovery import Outcome
-from robot_runtime.daemon.memory import Saved
+from robot_runtime.daemon.jobs import Jobs
+from robot_runtime.daemon.memory import Memory, Saved
 from robot_runtime.description.fits import Fits
 from robot_runtime.imc.modes import make_controller
 from robot_runtime.imc.store import Models
-from robot_runtime.learning import session
+from robot_runtime.learning import checkpoint
 from robot_runtime.learning.learner import LearningSettings
+from robot_runtime.learning.learners import make_learner
 from robot_runtime.logs.reader import read_log
 from robot_runtime.pose.camera import Camera
 from robot_runtime.storage.arrays import read_arrays
@@ -34,9 +39,9 @@ def models(path):
 
 
 def trials_resumed(path):
-    lesson = read_arrays(LearningSettings, path, "learning", 1, "")[0]
-    learners, imc = [session.make_learner(ROBOT, lesson)], make_controller(lesson.imc, ROBOT, (5,))
-    session.unpack(session.load_checkpoint(path, lesson, session.pack(learners, imc)), learners, imc)
+    settings = read_arrays(LearningSettings, path, "learning", 1, "")[0]
+    learners, imc = [make_learner(ROBOT, settings)], make_controller(settings.imc, ROBOT, (5,))
+    checkpoint.unpack(checkpoint.load_checkpoint(path, settings, checkpoint.pack(learners, imc)), learners, imc)
     return learners[0].tried.shape
 
 
@@ -51,8 +56,10 @@ FILES = {
     "camera.yaml": (lambda path: read_document(Camera, path, "camera", 1).floor[3], (2, 1)),
     "backup.yaml": (lambda path: Numbering(None, path).changes["leg0_knee"].before.baud, 57_600),
     "mapping.yaml": (lambda path: Mapping(ROBOT, path).ids, {"leg0_hip": 3}),
-    "daemon.yaml": (lambda path: read_document(Saved, path, "daemon", 1).trials[0].told().score, 0.1),
-    "outcome.yaml": (lambda path: read_document(Outcome, path, "outcome", 1).method, "default"),
+    "daemon.yaml": (lambda path: read_document(Saved, path, "daemon", 1).trials[0].result().score, 0.1),
+    "outcome.yaml": (lambda path: read_document(Outcome, path, "outcome", 2).method, "default"),
+    "outcome2.yaml": (lambda path: read_document(Outcome, path, "outcome", 2).turned is not None, True),
+    "gait2.yaml": (lambda path: gk.load_gait(ROBOT, path).valid_steering.trim is not None, True),
     "learning.npz": (trials_resumed, (5, 13)),
     "models.npz": (models, (4,)),
     "log.mcap": (lambda path: (read_log(path).robot().name, read_log(path).events[0].joint), ("snake", "leg0_hip")),
@@ -77,7 +84,7 @@ def test_it_opens(opened, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_an_empty_file_or_one_of_another_kind_is_refused(opened, name):
-    for content in (b"", *((HERE / other).read_bytes() for other in FILES if other != name)):
+    for content in (b"", *((HERE / other).read_bytes() for other in FILES if other[:4] != name[:4])):
         with pytest.raises(gk.BadInput) as refusal:
             opened(name, content)
         assert "\n" not in str(refusal.value)
@@ -85,10 +92,10 @@ def test_an_empty_file_or_one_of_another_kind_is_refused(opened, name):
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_newer_version_asks_for_an_upgrade(opened, name, tmp_path):
-    content = (HERE / name).read_bytes().replace(f"-{Path(name).stem}/1".encode(), f"-{Path(name).stem}/2".encode())
+    content = re.sub(rb"(gaitkeeper-[a-z]+)/[12]", rb"\1/9", (HERE / name).read_bytes())
     if name.endswith(".npz"):
         arrays = dict(np.load(HERE / name))
-        np.savez(tmp_path / name, **arrays | {"header": str(arrays["header"]).replace('/1"', '/2"')})
+        np.savez(tmp_path / name, **arrays | {"header": str(arrays["header"]).replace('/1"', '/99"')})
         content = (tmp_path / name).read_bytes()
     with pytest.raises(gk.BadInput, match="Upgrade"):
         opened(name, content)
@@ -105,3 +112,29 @@ def test_a_cut_or_spoiled_file_is_refused_in_words_or_still_opens(opened, name, 
         assert name in str(error) or "adaptive.npz" in str(error) or "bench range" in str(error)
     except (KeyError, IndexError) as error:
         assert error.__traceback__.tb_next.tb_next.tb_next is None  # it opened, without the value that we look for
+
+
+def test_a_build_that_was_killed_resumes(tmp_path):
+    shutil.copy(HERE / "build.npz", tmp_path / "map.npz.checkpoint")
+    before, counts = gk.Repertoire.load(HERE / "build.npz"), []
+    options = {"seed": 5, "workers": 1, "resume": True, "on_progress": lambda done, _: counts.append(done)}
+    built = gk.build_repertoire(ROBOT, 400, tmp_path / "map.npz", **options)
+    assert before.summary()["evaluations"] == 259 < counts[0]
+    assert len(built) >= len(before) and built.summary()["qd_score"] >= before.summary()["qd_score"]
+
+
+def test_a_daemons_state_folder_is_found_and_its_recovery_goes_on(tmp_path):
+    shutil.copytree(HERE / "state", tmp_path, dirs_exist_ok=True)
+    profile = Profile(backend="batch", calibration=HERE / "calibration.yaml")
+    robot = profile.calibrated(ROBOT)
+    with closing(Memory(state_folder(robot, profile, tmp_path), robot)) as memory:
+        saved = memory.saved
+        assert (saved.gait, list(saved.gaits), saved.absent) == ("learned", ["learned", "recovered"], ["leg1_knee"])
+        for folder in (memory.folder, memory.models_folder):
+            assert Models(robot, folder)["adaptive"].arrays()["lessons"].any()
+        problem = pose_problem(robot, gk.load_repertoire(ROBOT, HERE / "repertoire.npz"), None)
+        jobs = Jobs(robot, memory, {"own": problem.gait}, problem)
+        with gk.connect(robot, "batch") as rig:
+            assert jobs.walk(rig, 1, True, print, print) is None
+            jobs.recover(rig, "map-random", 2, is_confined=True)
+    assert [trial.cell for trial in jobs.trials][:1] == [7] and len(jobs.trials) == 2

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import gaitkeeper as gk
@@ -12,7 +13,9 @@ def test_the_demo_tells_its_story_and_writes_a_self_contained_report(cli, tmp_pa
     result = cli("demo", "--out", "story")
     assert result["damaged_speed"] < 0.5 * result["intact_speed"] < result["recovered_speed"]
     page = (tmp_path / result["report"]).read_text()
-    assert page.count("<canvas") == page.count('<img src="data:image/svg') == 3
+    assert (page.count("<canvas"), page.count('<img src="data:image/svg')) == (3, 4)
+    path = np.array(result["path"])[:, 1:3] @ [1, 1j]
+    assert max(np.abs(path[10:] - corner).min() for corner in (3, 3 + 3j, 3j, 0)) < 0.2
     assert not re.search(r"""(src|href)=["'](?!data:)""", page)
     assert "--force" in cli("demo", "--out", "story", code=2)["error"]
 
@@ -45,7 +48,7 @@ def test_show_and_export_a_shipped_repertoire(cli, tmp_path):
     shown = cli("repertoire", "show", "spider", "--out", "map.png")
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
     cli("repertoire", "export", "spider", "--cell", shown["best_cell"], "--out", "best.yaml")
-    walked = cli("run", "spider", "--gait", "best.yaml", "--backend", "batch", "--seconds", 8)
+    walked = cli("run", "spider", "--gait", "best.yaml", "--backend", "batch", "--seconds", 8, "--no-hold")
     assert walked["speed"] == pytest.approx(shown["best"], rel=0.1)
 
 
@@ -96,7 +99,13 @@ def test_a_robots_name_stays_text_in_the_report(spider, tmp_path):
         (["bench", "scan", "--port", "port"], 1, "does not exist"),
         (["operate", ".", "status"], 1, "No emulator"),
         (["recover", "arm"], 2, "--target"),
-        (["goto", "spider", 1, 1], 2, "--descriptor xy"),
+        (["goto", "spider", 1, 1, "--no-learning"], 2, "--descriptor xy"),
+        (["drive", "spider"], 2, "--velocity"),
+        (["drive", "arm", "--to", 1, 1], 2, "mounted"),
+        (["drive", "spider", "--to", 1, 1, "--velocity", 0, 0, 0], 2, "only one"),
+        (["drive", "spider", "--to", 1, 1, "--pose", "none"], 2, "tracked"),
+        (["drive", "spider", "--velocity", "nan", 0, 0], 2, "velocity"),
+        (["run", "spider", "--backend", "mock", "--worn"], 2, "--worn"),
         (["goto", "hexapod", "nan", 1], 2, "target"),
         (["learn", "spider", "--backend", "mock", "--out", "gait.yaml"], 2, "how far the body goes"),
         (["daemon", "spider", "--listen", "0.0.0.0:0"], 2, "token"),

@@ -18,6 +18,7 @@ import yaml
 from gaitkeeper.cli import main
 from gaitkeeper.profile import Profile
 from robot_runtime.description.robot_file import RobotFile
+from robot_runtime.logs.reader import read_log
 from robot_runtime.pose.camera import Camera
 from tests.support import ROOT
 
@@ -50,7 +51,8 @@ def test_the_tutorial(tmp_path):
     shutil.copytree(ROOT / "examples" / "quadruped", tmp_path, dirs_exist_ok=True)
     output = run_shell("tutorial.md", tmp_path)
     assert "fault: Stopped, because" in output
-    damaged, recovered = map(float, re.search(r"Recovered in . trials, from (\S+) m/s to (\S+) m/s", output).groups())
+    speeds = re.search(r"Recovered in . trials: (\S+) m/s.*The gait it had: (\S+) m/s", output)
+    recovered, damaged = map(float, speeds.groups())
     assert recovered > max(damaged, 0.03)
     assert "The walk has lasted" in output
     assert (
@@ -66,6 +68,19 @@ def test_the_research_page(tmp_path):
 @pytest.mark.parametrize("snippet", blocks("python", *PAGES), ids=lambda text: str(len(text)))
 def test_python_snippets(snippet, tmp_path):
     assert b"m/s" in subprocess.check_output([sys.executable, "-c", snippet], cwd=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("own_policy", "places: True"),
+        ("own_search", "Recovered in 4"),
+        ("own_backend", "16 ticks. Torque is on: False"),
+    ],
+)
+def test_the_examples_of_your_own_objects_run_and_are_logged(name, words, tmp_path):
+    assert words in subprocess.check_output([sys.executable, ROOT / "examples" / f"{name}.py"], cwd=tmp_path, text=True)
+    assert {"stand", "walk", "rest"} <= {tick.phase for tick in read_log(tmp_path / f"{name}.mcap").ticks}
 
 
 @pytest.mark.parametrize("text", blocks("yaml", *PAGES), ids=lambda text: text.split()[1])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
 import gaitkeeper as gk
-from robot_runtime.generators.cpg import PaperCpg, SteadyCpg, network_states
+from robot_runtime.generators.cpg import PaperCpg, SteadyCpg, solve_network
 from robot_runtime.generators.periodic import Periodic
 
 seeds = st.integers(0, 2**32)
@@ -22,8 +22,8 @@ def take(iterator, count):
 def test_the_network_conserves_its_norm(spider, seed):
     rng = np.random.default_rng(seed)
     start = rng.normal(size=16)
-    states = take(network_states(spider, rng.uniform(-6, 6, 8), rng.uniform(-6, 6, 10), start), 2000)
-    assert np.linalg.norm(states[-1]) == pytest.approx(np.linalg.norm(start))
+    state = solve_network(spider, rng.uniform(-6, 6, 8), rng.uniform(-6, 6, 10), start)
+    assert np.linalg.norm(state(250.0)) == pytest.approx(np.linalg.norm(start))
 
 
 def test_the_papers_cpg_solves_its_differential_equations(spider):

@@ -17,7 +17,7 @@ LEARNING = ["adaptive", "vanilla", "reservoir"]
 
 def walk(robot, imc, damage=(), seconds=20, backend="batch", **options):
     with gk.connect(robot, backend, imc=imc, **options) as rig:
-        return rig.walk(gk.load_gait(robot), seconds, damage)
+        return rig.walk(gk.load_gait(robot), seconds, damage, hold=False)
 
 
 def reading_at(position, speed=0.0):
@@ -67,7 +67,7 @@ def test_adaptive_leaves_a_blocked_or_dead_joint_alone(hexapod, spec):
 def test_adaptive_does_not_push_a_weak_servo_into_a_stall(data):
     robot = gk.load_robot(data / "bodies" / "spider13.yaml")
     with gk.connect(robot, imc="adaptive") as rig:
-        walked = rig.walk(gk.Gait.random(robot, 11), 15, ["weaken:all=0.3"])
+        walked = rig.walk(gk.Gait.random(robot, 11), 15, ["weaken:all=0.3"], hold=False)
     assert "stall" not in {event.kind for event in walked.events}
 
 
@@ -115,8 +115,8 @@ def test_models_outlive_the_program_and_belong_to_one_back_end(spider, tmp_path,
 
 def test_a_symmetric_gait_stays_straight_whatever_was_walked_before(spider):
     with gk.connect(spider, "batch", imc="adaptive") as rig:
-        rig.walk(gk.Gait.random(spider, 3), 10)
-        after_another = rig.walk(gk.load_gait(spider), 40)
+        rig.walk(gk.Gait.random(spider, 3), 10, hold=False)
+        after_another = rig.walk(gk.load_gait(spider), 40, hold=False)
     for walked in (after_another, walk(spider, "adaptive", seconds=40)):
         halfway, end = walked.observations[160].pose, walked.end.pose
         assert abs(end.motion_since(halfway)[2]) < 0.1
@@ -130,7 +130,7 @@ def test_it_does_not_learn_in_a_trial(spider):
         assert all(np.array_equal(before[name], values) for name, values in rig.models["adaptive"].arrays().items())
 
 
-def test_lanes_do_not_affect_each_other(spider):
+def test_robots_of_a_batch_do_not_affect_each_other(spider):
     alone, together = make_controller("adaptive", spider), make_controller("adaptive", spider, (2,))
     one, both = spider.stand, np.zeros((2, 8))
     for references in islice(

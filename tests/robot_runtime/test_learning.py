@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gaitkeeper as gk
+from robot_runtime.core.trajectory import Trajectory
 from robot_runtime.learning.bayesian import most_promising
-from robot_runtime.learning.fitness import Courses, arc_end, fitness
+from robot_runtime.learning.fitness import arc_end, fitness
 from robot_runtime.pose.source import Pose
 from tests.support import wait_until
 
@@ -22,10 +23,12 @@ def test_fitness_is_the_papers_equations_4_to_6(distance, bearing, target):
     )
 
 
-def test_a_circle_is_read_as_its_speed_and_rate_of_turn():
+def test_a_circle_is_read_as_its_speed_and_rate_of_turn(spider):
     times = np.linspace(0, 60, 481)
     circle = Pose.stack([Pose.on_floor(2 * math.sin(t / 5), 2 - 2 * math.cos(t / 5), t / 5) for t in times])
-    course = Courses.of(circle[None], times, np.ones(1, bool))
+    joints = np.zeros((480, 8))
+    course = Trajectory(spider, joints, joints, joints, circle, np.zeros((480, 6))).measures[None]
+    assert course.turn == pytest.approx(12)
     assert (course.velocity[0], course.turning[0]) == pytest.approx((0.4, 0.2), abs=1e-4)
     assert arc_end(course.velocity, course.turning, 60) == pytest.approx(course.end, abs=1e-3)
 
@@ -60,7 +63,7 @@ def test_a_mirrored_gait_goes_straight(robots, alternating):
     turns = []
     for parameters in (mirrored.tolist(), gait.parameters):
         with gk.connect(gecko, "batch", imc="off") as rig:
-            walk = rig.walk(gait.model_copy(update={"parameters": parameters}), 30)
+            walk = rig.walk(gait.model_copy(update={"parameters": parameters}), 30, hold=False)
         headings = np.unwrap([observation.pose.heading for observation in walk.observations])
         turns.append(abs(np.polyfit(np.arange(241) / 8, headings, 1)[0]))
     assert turns[0] < 0.01 < turns[1]

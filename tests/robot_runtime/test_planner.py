@@ -1,10 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
-from robot_runtime.recovery.planner import Planner
-from sim_twin.evaluation import open_loop_goals
 
 import gaitkeeper as gk
+from robot_runtime.core.simulator import open_loop_goals
+from robot_runtime.driving.planner import Planner
 from robot_runtime.repertoire.repertoire import ARRAYS
 from sim_twin.simulator import EngineSimulator
 
@@ -12,12 +12,11 @@ from sim_twin.simulator import EngineSimulator
 def test_a_step_that_nearly_topples_the_robot_stays_ruled_out_when_the_diagnosis_changes(hexapod):
     steps, simulator, tripod = gk.load_steps(hexapod), EngineSimulator(hexapod), gk.load_gait(hexapod)
     steps = replace(steps, **{name: getattr(steps, name)[::15] for name in ARRAYS})
-    goals = open_loop_goals(hexapod, tripod.generator, np.array([tripod.parameters]), 24)[:, 0]
+    goals = open_loop_goals(hexapod, tripod.generator, np.array([tripod.parameters]), 3)
     planner, risky = Planner(steps), np.zeros(len(steps), bool)
     for spec in ("remove:leg2", "remove:leg1"):
         damage = (gk.Damage.parse(spec),)
-        felt = simulator.replay(goals, damage)
-        planner.reimagined(hexapod, simulator, replace(felt, angles=felt.angles.round(3)))  # as encoders read them
+        planner.rediagnosed(simulator, simulator.play(goals, damage).row(0))
         walks = simulator.evaluate(steps.header.generator, steps.parameters, steps.header.trial_seconds, damage)
         risky |= ~walks.steady
         assert planner.suits == [spec]

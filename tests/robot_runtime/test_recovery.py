@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from robot_runtime.recovery.diagnosis import diagnose
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 import gaitkeeper as gk
 from gaitkeeper.recovery import pose_problem
+from robot_runtime.diagnosis.diagnose import diagnose
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.methods import METHODS
 from robot_runtime.recovery.model_search import Shortlist
@@ -25,6 +25,12 @@ def test_the_gaussian_process_agrees_with_scikit_learn():
     assert np.array([ours.mean(covariance), ours.spread(covariance)]) == pytest.approx(
         np.array(theirs.predict(points, return_std=True)), abs=1e-6
     )
+
+
+def started(method, problem):
+    search = METHODS[method]()
+    search.reset(problem)
+    return search
 
 
 def search(repertoire, truth):
@@ -78,16 +84,16 @@ def test_one_walk_in_the_twin_shows_what_is_wrong(hexapod, specs):
     with gk.connect(hexapod, gap=3) as rig:
         for spec in specs:
             rig.damage(spec)
-        felt = rig.trial(gk.load_gait(hexapod)).felt
-    diagnosis = diagnose(hexapod, EngineSimulator(hexapod), [felt])
+        evidence = rig.trial(gk.load_gait(hexapod)).evidence
+    diagnosis = diagnose(EngineSimulator(hexapod), [evidence])
     assert diagnosis.fits
     assert diagnosis.situation[: len(specs) or None] == tuple(map(gk.Damage.parse, specs))
 
 
 def test_a_second_damage_does_not_make_a_lost_leg_pass_for_a_limp_one(hexapod):
     with gk.connect(hexapod, gap=77000) as rig:
-        felt = rig.walk(gk.load_gait(hexapod), 5, ["remove:leg0", "shorten:leg5=0.8"]).felt
-    lost, second, *_ = diagnose(hexapod, EngineSimulator(hexapod), [felt]).situation
+        evidence = rig.walk(gk.load_gait(hexapod), 5, ["remove:leg0", "shorten:leg5=0.8"], hold=False).evidence
+    lost, second, *_ = diagnose(EngineSimulator(hexapod), [evidence]).situation
     assert (str(lost), second.kind) == ("remove:leg0", "shorten")
 
 
@@ -95,8 +101,8 @@ def search_with_shortlist(robot, expected, drawbacks):
     """After its first trial and its thinking, with these hopes of some unrelated gaits."""
     problem = pose_problem(robot, gk.load_repertoire(robot), gk.load_gait(robot))
     gaits = [gk.Gait.random(robot, seed).model_copy(update={"suits": []}) for seed in range(len(expected))]
-    search = METHODS["default"](problem)
-    search._think = lambda *_: Shortlist([*map(Proposal, gaits)], np.array(expected), np.array(drawbacks))
+    search = started("default", problem)
+    search._search = lambda *_: Shortlist([*map(Proposal, gaits)], np.array(expected), np.array(drawbacks))
     search.tell(TrialResult(search.ask(), 0.14))
     return search
 
@@ -120,17 +126,17 @@ def test_the_default_method_walks_on_five_legs_within_three_trials(hexapod):
         rig.damage("unpower:leg3")
         recovery = gk.recover(rig, gk.load_repertoire(hexapod), tripod, max_trials=3)
     assert recovery.diagnosis.count("leg3") == 1
-    assert recovery.trials[0].walk is recovery.damaged  # the probe counts as a trial
+    assert recovery.trials[0].proposal.is_probe  # and counts as a trial
     assert recovery.recovered.speed > 0.7 * intact > recovery.damaged.speed
 
 
-def test_when_nothing_imaginable_fits_it_tries_what_ite_would(spider):
+def test_when_no_diagnosis_fits_it_tries_what_ite_would(spider):
     problem = pose_problem(spider, gk.load_repertoire(spider), gk.load_gait(spider))
     with gk.connect(spider, "batch") as rig:
         rig.damage("noise:all=0.3")
-        felt = rig.trial(problem.gait).felt
-    ours, published = METHODS["default"](problem), METHODS["ite"](problem)
-    ours.tell(TrialResult(ours.ask(), 0.0, felt))
+        evidence = rig.trial(problem.gait).evidence
+    ours, published = started("default", problem), started("ite", problem)
+    ours.tell(TrialResult(ours.ask(), 0.0, evidence))
     for speed in (0.02, 0.05, 0.01):
         proposal = ours.ask()
         assert proposal.cell == published.ask().cell
@@ -144,7 +150,7 @@ def test_each_variant_learns_from_its_scores_or_draws_afresh(spider, method):
     problem = pose_problem(spider, gk.load_repertoire(spider), None)
     histories = []
     for sign in (1, -1):
-        search = METHODS[method](problem)
+        search = started(method, problem)
         for _ in range(32):
             proposal = search.ask()
             search.tell(TrialResult(proposal, sign * float(np.mean(proposal.gait.parameters))))
@@ -176,7 +182,8 @@ def test_the_arm_reaches_with_one_joint_stuck_and_one_offset(cli, method):
     assert result["distance"] < (0.05 if method == "default" else 0.15) < result["damaged_distance"]
 
 
-def test_goto_arrives_behind_the_robot_on_five_legs(cli):
-    result = cli("goto", "hexapod", -1.2, -1, "--damage", "remove:leg4", "--gap", 1)
+@pytest.mark.parametrize("planner", [(), ("--repertoire", "hexapod")])
+def test_goto_arrives_behind_the_robot_on_five_legs(cli, planner):
+    result = cli("goto", "hexapod", -1.2, -1, "--damage", "remove:leg4", "--gap", 1, *planner)
     assert result["reached"] and result["actions"] < 12
     assert np.hypot(*np.subtract(result["path"][-1], [-1.2, -1])) < 0.2

@@ -5,7 +5,6 @@ import time
 
 import numpy as np
 import pytest
-from sim_twin.evaluation import evaluate
 
 import gaitkeeper as gk
 from robot_runtime.repertoire.maps import make_map
@@ -36,7 +35,7 @@ def test_workers_and_a_kill_do_not_change_the_result(cli, tmp_path):
 def test_each_elite_is_sound_alone_in_its_cell_and_does_what_it_promises(spider, tmp_path, backend, evaluations):
     gk.build_repertoire(spider, evaluations, tmp_path / "map.npz", backend=backend, operator="paper", workers=1)
     built = gk.Repertoire.load(tmp_path / "map.npz")
-    again = evaluate(open_engine(backend, spider), built.header.generator, built.parameters, 8)
+    again = EngineSimulator(spider, backend).evaluate(built.header.generator, built.parameters, 8)
     assert again.feasible.all()
     assert again.end.real / 8 == pytest.approx(built.performance, abs=1e-6)
     cells = np.floor(4 * built.descriptors + 0.5)
@@ -64,8 +63,8 @@ def test_shipped_repertoires_are_small_and_match_todays_physics(robots, name):
     shipped = gk.load_repertoire(robot)
     assert shipped.header.robot == robot.identity
     cells = np.linspace(0, len(shipped) - 1, 40).astype(int)
-    again = evaluate(
-        open_engine("batch", robot), shipped.header.generator, shipped.parameters[cells], shipped.header.trial_seconds
+    again = EngineSimulator(robot, "batch").evaluate(
+        shipped.header.generator, shipped.parameters[cells], shipped.header.trial_seconds
     )
     assert np.median(np.abs(again.contact - shipped.descriptors[cells])) < 0.005
 
@@ -74,10 +73,10 @@ def test_the_default_operator_walks_each_elite_twice_and_counts_every_walk(spide
     walks, evaluate = {}, EngineSimulator.evaluate
 
     def counting(self, generator, parameters, seconds, variant):
-        outcomes = evaluate(self, generator, parameters, seconds, variant=variant)
-        for gait, end in zip(parameters, outcomes.end, strict=True):
+        measures = evaluate(self, generator, parameters, seconds, variant=variant)
+        for gait, end in zip(parameters, measures.end, strict=True):
             walks.setdefault(gait.tobytes(), []).append((variant, end.real / seconds))
-        return outcomes
+        return measures
 
     monkeypatch.setattr(EngineSimulator, "evaluate", counting)
     built = gk.build_repertoire(spider, 333, tmp_path / "map.npz", workers=1)

@@ -94,3 +94,22 @@ def test_light_links_hold_still(write_robot, engine, servo):
         after = rig.loop.observe()
     assert np.abs(after.reading.velocity).max() < 0.03
     assert np.linalg.norm(after.pose.position - before.position) < 0.001
+
+
+@pytest.mark.parametrize("engine", ["twin", "batch"])
+def test_a_worn_servo_is_late_and_lifts_a_load_less_far(write_robot, engine):
+    robot, sags, starts = gk.load_robot(write_robot(mass=0.5, length=0.1)), [], []
+    for worn in (False, True):
+        with gk.connect(robot, engine, worn=worn) as rig:
+            for _ in range(16):
+                rig.loop.tick(np.array([0.6]), "walk")
+            low = rig.backend.angles[0]
+            for goal in [*np.linspace(0.5, 0, 6), *[0] * 16]:
+                rig.loop.tick(np.array([goal]), "walk")
+                starts += [low - rig.backend.angles[0]] * (goal == 0.5)
+            sags.append(rig.backend.angles[0])
+    # At rest the motor's torque, less what the gears lose, holds the rod. Half the backlash adds to the sag.
+    weight, stall, stiffness = 0.5 * 9.81 * 0.05, robot.motors.torque_limit[0], robot.motors.stiffness[0]
+    torque = min(np.roots([0.25 / stall, 0.35 - 1, weight]))
+    assert sags == pytest.approx([weight / stiffness, torque / stiffness + np.radians(0.5)], rel=0.1)
+    assert starts[1] < 0.6 * starts[0]

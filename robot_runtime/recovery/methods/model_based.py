@@ -10,13 +10,12 @@ from robot_runtime.gaits.merit import steerability
 from robot_runtime.gaits.steering_search import find_steering
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.recovery.methods.published import Published
-from robot_runtime.recovery.model_search import ModelSearch, Shortlist
+from robot_runtime.recovery.model_search import HURRIED, THOROUGH, ModelSearch, Shortlist
 from robot_runtime.recovery.search import Problem, Proposal, Search, TrialResult
 
 
 @dataclass(frozen=True)
 class ModelBasedSettings:
-    search_seconds: float = 4.5  # of CPU time, at most, for each search in simulation
     searches: int = 2  # the second follows a bad surprise, and has that trial to diagnose from
     walks_diagnosed: int = 2  # the latest
     # The Gaussian process by which trials correct what is expected of the other gaits.
@@ -26,7 +25,7 @@ class ModelBasedSettings:
     # Shares of the score that was expected.
     satisfied: float = 0.85  # of the next trial's, at which it stops
     as_simulated: float = 0.8  # of the first gait's, below which it does not stop early
-    surprised: float = 0.65  # below which it diagnoses and searches again
+    surprised: float = 0.85  # below which it diagnoses again, and searches again if the diagnosis has changed
     disappointed: float = 0.5  # below which, after `patience` trials, IT&E takes over
     patience: int = 3
     steerable: float = 0.3  # rad/s: enough to turn at 0.2 rad/s while walking slowly
@@ -36,9 +35,15 @@ SETTINGS = ModelBasedSettings()
 
 
 class ModelBased(Search):
-    """If no diagnosis fits, or simulation keeps being wrong, IT&E takes over."""
+    """If no diagnosis fits, or simulation keeps being wrong, IT&E takes over.
+
+    A robot that is `in_a_hurry` searches less, and tries gaits that have only a first steering.
+    """
 
     thinks_long = True
+
+    def __init__(self, in_a_hurry: bool = False) -> None:
+        self._in_a_hurry = in_a_hurry
 
     def reset(self, problem: Problem) -> None:
         super().reset(problem)
@@ -52,8 +57,9 @@ class ModelBased(Search):
         if not self.results:
             return Proposal(self.problem.gait, is_probe=True)
         if self._should_search:
-            self._searches, self._searched_at, self._fully_steered = self._searches + 1, len(self.results), set()
-            self._shortlist = self._search()
+            self._searches += 1
+            if shortlist := self._search():
+                self._shortlist, self._searched_at, self._fully_steered = shortlist, len(self.results), set()
         if self._shortlist is None or self._disappointed:
             return self._fallback.ask()
         while (choice := self._choice(self._shortlist))[0] not in self._fully_steered:
@@ -122,15 +128,17 @@ class ModelBased(Search):
         walks = [result.trajectory for result in self.results if result.trajectory][-SETTINGS.walks_diagnosed :]
         if not walks:
             return None
-        self.diagnosis = diagnose(self.problem.simulator, walks)
-        if not self.diagnosis.fits:
+        diagnosis = diagnose(self.problem.simulator, walks)
+        if diagnosis == self.diagnosis:
             return None
-        return ModelSearch(self.problem, self.diagnosis.situation, self.rng(0)).run(SETTINGS.search_seconds)
+        self.diagnosis = diagnosis if diagnosis.fits else self.diagnosis or diagnosis
+        settings = HURRIED if self._in_a_hurry else THOROUGH
+        return ModelSearch(self.problem, diagnosis.situation, self.rng(0), settings).run() if diagnosis.fits else None
 
     def _steer_fully(self, shortlist: Shortlist, row: int) -> None:
         """Only a gait that is about to be tried is worth the time. If it steers badly, it loses its place."""
         self._fully_steered.add(row)
-        if (proposal := shortlist.proposals[row]).gait.steering:
+        if (proposal := shortlist.proposals[row]).gait.steering and not self._in_a_hurry:
             gait = find_steering(self.problem.simulator, proposal.gait, proposal.gait.situation, 0.0)
             assert gait.steering
             shortlist.proposals[row] = replace(proposal, gait=gait)
