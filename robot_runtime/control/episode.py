@@ -64,7 +64,12 @@ class Episode:
         return bool(self.stopped_by or self._is_finished or self.walked >= self._robot.ticks(self._terms.seconds))
 
     def follow(self, policy: Policy, size: float = 1.0, until: Callable[[Observation], bool] = lambda _: False) -> None:
-        """Walk until the episode is over, or `until` says so. `size` shrinks the motion about the standing pose."""
+        """Walk until the episode is over, or `until` says so.
+
+        `size` shrinks the motion about the standing pose. At 0 the robot braces: it puts all its feet down at once.
+        """
+        if self.is_over:
+            return
         imc, is_first = self._session.imc_for(policy), not self._ticks
         if not self._is_standing:
             self._stand_up()
@@ -73,7 +78,7 @@ class Episode:
             self._policies.append((self.walked * self._robot.period, policy.name))
             imc.begin()
         fading = self._robot.ticks(FADE_SECONDS) if is_first and self._session.handling.real else 0
-        blending = fading if is_first else self._robot.ticks(HANDOVER_SECONDS)
+        blending = fading if is_first else self._robot.ticks(HANDOVER_SECONDS) if size else 0
         if self._shaped is None or not self._shaped.is_for(policy, size):
             start = self._ticks[-1].reference if self._ticks else self._robot.stand
             self._shaped = _Shaped(policy, self._session, size, start, blending)

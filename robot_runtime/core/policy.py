@@ -10,11 +10,15 @@ from robot_runtime.core.twist import Twist
 
 @dataclass(frozen=True)
 class Reach:
-    """What a policy can do: m/s along `direction`, which is in radians left of forward, and rad/s of turning."""
+    """What a policy can do: m/s along `direction`, which is in radians left of forward, and rad/s of turning.
+
+    `radius` is that of its tightest turn, in metres.
+    """
 
     speed: float = 0.2
     turning: float = 0.3
     direction: float = 0.0
+    radius: float = 0.0
 
 
 class Policy(ABC):

@@ -6,12 +6,16 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from firmware_bridge.units import Flags, Floats
 from robot_runtime.core.observation import Observation
 from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
+
+
+NEAR_STALL_SECONDS = 0.75
 
 
 @dataclass(frozen=True)
@@ -156,6 +160,14 @@ class Trajectory:
         known = np.isfinite(self.torques)
         squares = np.square(np.where(known, self.torques, 0)).sum(axis=-2) / np.maximum(known.sum(axis=-2), 1)
         return np.where(known.any(axis=-2), np.sqrt(squares) / self.robot.stall_torque, np.nan)
+
+    @property
+    def stalls(self) -> Flags:
+        """Whether a servo strained for nearly long enough to be released."""
+        speeds = np.diff(self.angles, axis=-2, prepend=np.nan) / self.robot.period
+        ticks = min(self.robot.ticks(NEAR_STALL_SECONDS), len(self))
+        spells = sliding_window_view(self.robot.motors.is_straining(self.torques, speeds), ticks, axis=-2)
+        return spells.all(axis=-1).any(axis=(-2, -1))
 
     @cached_property
     def tilt(self) -> Floats:

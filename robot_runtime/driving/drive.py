@@ -12,9 +12,11 @@ from robot_runtime.control.episode import Episode, Terms
 from robot_runtime.control.rig import Rig, as_walked
 from robot_runtime.control.walk import Walk
 from robot_runtime.core.events import DAMAGE, Event, EventKind
+from robot_runtime.core.observation import Observation
 from robot_runtime.core.pilot import Pilot
 from robot_runtime.core.policy import Policy
 from robot_runtime.core.simulator import Simulator
+from robot_runtime.diagnosis.diagnose import Diagnosis
 from robot_runtime.driving.on_the_way import MeteredSimulator, OnTheWay, Overtaken
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.steered import SteeredGait
@@ -51,6 +53,7 @@ class Drive:
     ) -> None:
         self._rig, self._pilot, self._observers, self._steered = rig, pilot, observers or Observers(), steered
         self._problem = problem if may_recover_on_the_way(rig) else None
+        self._trusts_its_gait = True  # until it first falls short; more recoveries for that would find nothing new
 
     def run(
         self,
@@ -80,13 +83,31 @@ class Drive:
         while True:
             if not episode.is_over:
                 with rig.loop.detector.watching(rig.identity_of(policy)):
-                    episode.follow(policy)
+                    self._follow(episode, policy, recovers)
             if not (recovers and isinstance(policy, SteeredGait) and (alarm := episode.overlook(DAMAGE))):
                 break
             lost_servos = any(event.kind == EventKind.SERVO_LOST for event in rig.loop.observe().events)
             if not lost_servos or self._unexpectedly_missing(policy.gait):
                 policy = self._recover(episode, policy, alarm)
         return episode.finish(as_walked(gait, policy))
+
+    def _follow(self, episode: Episode, policy: Policy, recovers: bool) -> None:
+        """A robot that has lost a leg can topple before its servos count as lost, so it braces at their first silence."""
+        loop, legs = self._rig.loop, [list(joints) for joints in self._rig.robot.legs.values()]
+
+        def has_silent_leg(observation: Observation) -> bool:
+            silent = ~observation.reading.answered & ~loop.health.missing
+            return recovers and any(silent[joints].all() for joints in legs)
+
+        def is_interrupted(observation: Observation) -> bool:
+            if recovers and self._trusts_its_gait and isinstance(policy, SteeredGait) and policy.falls_short:
+                self._trusts_its_gait = False
+                loop.announce(EventKind.DAMAGE_DETECTED, "the robot keeps falling short of its command", fault=True)
+            return has_silent_leg(observation)
+
+        while not episode.is_over:
+            episode.follow(policy, until=is_interrupted)
+            episode.follow(policy, 0.0, lambda observation: not has_silent_leg(observation))
 
     def _unexpectedly_missing(self, gait: Gait) -> list[str]:
         """Joints that do not answer, though the gait was not found for damage to them."""
@@ -105,19 +126,17 @@ class Drive:
             runner, replace(self._problem, gait=old.gait, simulator=meter), ModelBased(in_a_hurry=True)
         )
         observers.on_damage(alarm)
-        diagnosis = None
+
+        def announce(diagnosis: Diagnosis) -> None:
+            rig.loop.announce(EventKind.DIAGNOSED, f"the robot walks as if it had {diagnosis}")
 
         def finished(search: Search) -> bool:
-            nonlocal diagnosis
-            if search.diagnosis != diagnosis:
-                rig.loop.announce(EventKind.DIAGNOSED, f"the robot walks as if it had {search.diagnosis}")
-                diagnosis = search.diagnosis
             observers.on_search(search)
             return search.done
 
         with suppress(Overtaken):
             try:
-                procedure.try_gaits(MAX_TRIALS, finished)
+                procedure.try_gaits(MAX_TRIALS, finished, on_diagnosis=announce)
                 chosen = procedure.choose()
             except NoGaitFound:
                 episode.stop(

@@ -28,6 +28,8 @@ class OnTheWaySettings:
     probe_strides: float = 1.3  # likewise, so that every leg has borne weight
     trial_strides: float = 2.5  # that are walked straight, once the handover is past
     most_strides: float = 9.0  # after which a trial that has had to turn all the time is scored by simulation
+    bracing_seconds: float = 2.0  # at the most, for a robot that tips to come level
+    least_size: float = 0.25  # of a gait; if it tips even then, it stands until it has another
     lead_in_seconds: float = 1.0  # that a replay needs to fall into step with a walk in progress
     evidence_seconds: float = 4.0  # at the most, after that
     # In simulated time, thinking lasts as long as its simulations take on one core of a laptop.
@@ -63,13 +65,14 @@ class OnTheWay(TrialRunner):
         self._rig, self._episode, self._meter = rig, episode, meter
         self._missing = rig.loop.health.missing.sum()
         self.policy, self._size, self._trials = policy, GENTLE_SIZE, 0
+        self._nearly_fell = False
 
     def think(self, function: Callable[..., Result], *arguments: Any, in_process: bool = False) -> Result:
         episode, executor, before = self._episode, self._rig.executor, self._meter.seconds
         future = executor.submit(function, *arguments, in_process=in_process)
         owed = 0 if executor.in_background else (self._meter.seconds - before) / SETTINGS.simulated_per_second
         last = episode.walked + round(owed / self._rig.robot.period)
-        self._walk(lambda: future.done() and episode.walked >= last, through_tipping=True)
+        self._walk(lambda: future.done() and episode.walked >= last)
         return executor.result(future)
 
     def attempts(self, proposal: Proposal) -> Iterator[Trial]:
@@ -81,7 +84,7 @@ class OnTheWay(TrialRunner):
 
     def fully_steered(self, trial: Trial) -> Trial:
         """The gait was tried with a first steering. It walks on with that, while one for tighter turns is found."""
-        if self.policy.gait.digest != trial.gait.digest or not self._size:
+        if self.policy.gait.digest != trial.gait.digest or self._size < 1:
             self.switch_to(trial.gait, "best trial")
         gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0)
         return replace(trial, walk=replace(trial.walk, gait=gait))
@@ -89,13 +92,13 @@ class OnTheWay(TrialRunner):
     def switch_to(self, gait: Gait, name: str) -> SteeredGait:
         policy = SteeredGait(self._rig.robot, gait, name)
         policy.take_over(self.policy)
-        self.policy, self._size = policy, 1.0
+        self.policy, self._size, self._nearly_fell = policy, 1.0, False
         return policy
 
     def _probe(self, proposal: Proposal) -> Trial:
         episode, first, strides = self._episode, self._episode.walked, self.policy.strides + SETTINGS.probe_strides
         last = first + self._rig.robot.ticks(SETTINGS.probe_seconds)
-        self._walk(lambda: episode.walked >= last and (self.policy.strides >= strides or not self._size), True)
+        self._walk(lambda: episode.walked >= last and (self.policy.strides >= strides or not self._size))
         return Trial(proposal, 0.0, episode.latest(episode.walked - first), self._evidence(first))
 
     def _trial(self, proposal: Proposal) -> Trial:
@@ -106,33 +109,43 @@ class OnTheWay(TrialRunner):
         self._trials += 1
         self.switch_to(gait, f"trial {self._trials}")
         first = episode.walked
-        self._walk(self._has_shown_its_speed, through_tipping=False)
+        self._walk(lambda: self._nearly_fell or self._has_shown_its_speed())
         walk = episode.latest(episode.walked - first, self.policy.learned())
-        if not self._size:
+        if self._nearly_fell:
             walk = replace(walk, stopped_by=Event(walk.end.t, EventKind.FALL, None, "the robot nearly fell"))
-        return Trial(proposal, self._size * self.policy.speed_made_good, walk, self._evidence(first))
+        return Trial(proposal, 0.0 if self._nearly_fell else self.policy.speed_made_good, walk, self._evidence(first))
 
     def _has_shown_its_speed(self) -> bool:
         return self.policy.straight_strides >= SETTINGS.trial_strides or self.policy.strides >= SETTINGS.most_strides
 
-    def _walk(self, is_done: Callable[[], bool], through_tipping: bool) -> None:
-        """A robot that tips stands still. Other signs of damage than a lost servo are no news."""
+    def _walk(self, is_done: Callable[[], bool]) -> None:
+        """A robot that tips braces until it is level, and goes on at half the size."""
         episode, rig = self._episode, self._rig
 
         def is_tipping(observation: Observation) -> bool:
             return bool(self._size) and rig.is_tipping(observation, gentle=self._size < 1)
 
         while not is_done():
-            episode.follow(self.policy, self._size, lambda observation: is_done() or is_tipping(observation))
-            if rig.loop.health.missing.sum() > self._missing:
-                raise Overtaken
-            episode.overlook(DAMAGE)
-            if episode.is_over:
-                raise Overtaken
+            self._follow(self._size, lambda observation: is_done() or is_tipping(observation))
             if is_tipping(rig.loop.observe()):
-                self._size = 0.0
-                if not through_tipping:
-                    return
+                self._brace(episode.walked + rig.robot.ticks(SETTINGS.bracing_seconds))
+                self._size, self._nearly_fell = self._size / 2 * (self._size / 2 >= SETTINGS.least_size), True
+
+    def _brace(self, last: int) -> None:
+        def is_level(observation: Observation) -> bool:
+            return not self._rig.is_tipping(observation, gentle=True)
+
+        while self._episode.walked < last and not is_level(self._rig.loop.observe()):
+            self._follow(0.0, lambda observation: self._episode.walked >= last or is_level(observation))
+
+    def _follow(self, size: float, until: Callable[[Observation], bool]) -> None:
+        """Other signs of damage than a lost servo are no news."""
+        self._episode.follow(self.policy, size, until)
+        if self._rig.loop.health.missing.sum() > self._missing:
+            raise Overtaken
+        self._episode.overlook(DAMAGE)
+        if self._episode.is_over:
+            raise Overtaken
 
     def _evidence(self, first: int) -> Trajectory:
         """The ticks since `first`, after a lead-in whose readings are marked unknown."""

@@ -44,7 +44,7 @@ class PlacesSettings:
     drift_seconds: float = 4.0  # over which the direction of travel is learned
     turning_gain: float = 0.7  # rad/s for each radian off the bearing; the gait answers about a second late
     straight_on: float = 0.05  # rad off the bearing that is left alone, so that the command is mostly steady
-    turn_first: float = 1.2  # rad off the bearing at which it only turns
+    turn_first: float = 1.2  # rad off the bearing at which it turns as tightly as it can
     approach_seconds: float = 2.0  # it slows so as to be this far from the place, and can still turn to it
     blind_seconds: float = 5.0  # for which it stands and waits, when tracking is lost
     stuck_seconds: float = 60.0  # without getting nearer, after which it gives up: time for a recovery and a full turn
@@ -102,9 +102,11 @@ class Places(Pilot):
         error = cmath.phase(way / course) if course else 0.0
         turning = min(SETTINGS.turning_gain * max(abs(error) - SETTINGS.straight_on, 0), reach.turning)
         speed = min(EAGERNESS * reach.speed, max(abs(way) / SETTINGS.approach_seconds, reach.speed / 3))
-        return Twist.towards(
-            reach.direction, speed * max(1 - (error / SETTINGS.turn_first) ** 2, 0), math.copysign(turning, error)
-        )
+        speed = max(speed * (1 - (error / SETTINGS.turn_first) ** 2), turning * reach.radius)
+        centre = 1j * reach.radius
+        if abs(cmath.rect(abs(way), abs(error)) - centre) < reach.radius - SETTINGS.aim * self._tolerance:
+            speed, turning = reach.speed, 0  # it would only circle the place, so it first gets further from it
+        return Twist.towards(reach.direction, speed, math.copysign(turning, error))
 
     def _wait(self) -> Twist | None:
         self._blind_for += self._period

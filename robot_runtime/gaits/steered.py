@@ -39,12 +39,15 @@ class SteeringSettings:
     straight_enough: float = 0.08  # rad/s of commanded turn, within which a stride shows how the gait goes straight
     trim_strides: float = 6.0  # over which such strides are averaged, so that getting on to the line is forgotten
     hopeless_turning: float = 0.03  # rad/s that the helm cannot take out, and that ruin a minute's walk
+    failing_speed: float = 0.6  # share of the expected speed; wear and a reality gap leave more than this
+    failing_turning: float = 0.3  # rad/s, likewise
     tolerance: float = 0.15  # share by which a command may be missed before the user is told
     early_tolerance: float = 0.45  # and while only simulation has said what is within reach
     early_strides: float = 7.0
 
 
 SETTINGS = SteeringSettings()
+LEAST_TURNING = 0.05  # rad/s that any gait is taken to manage, so that no radius is infinite
 
 
 class _Progress(NamedTuple):
@@ -84,8 +87,10 @@ class SteeredGait(Policy):
 
     @property
     def reach(self) -> Reach:
-        speed = self._speed * float(np.mean(self._speed_ratio))
-        return Reach(speed, max(self._steering.authority, 0.05), self._steering.direction)
+        ratio, error = float(np.mean(self._speed_ratio)), float(np.mean(self._turning_error))
+        right, left = max(-self._turning[0] - error, LEAST_TURNING), max(self._turning[-1] + error, LEAST_TURNING)
+        radius = ratio * max(self._forward[0] / right, self._forward[-1] / left, 0)
+        return Reach(self._speed * ratio, min(right, left), self._steering.direction, radius)
 
     @property
     def strides(self) -> float:
@@ -96,6 +101,12 @@ class SteeredGait(Policy):
     def straight_strides(self) -> float:
         """Of those, the ones that `learned` can go by."""
         return float(np.mean(self._played_straight)) / self._stride
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether the robot has turned out much slower than its steering expects, or can hardly be kept straight."""
+        is_slow = np.mean(self._speed_ratio) < SETTINGS.failing_speed
+        return bool(is_slow or abs(np.mean(self._turning_error)) > SETTINGS.failing_turning)
 
     def reset(self) -> None:
         zeros = np.zeros(self._batch)
@@ -222,7 +233,7 @@ class SteeredGait(Policy):
 
     def _controls(self, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
         """The helm and the pace that give this twist. If that takes more than full pace, the turn comes first."""
-        turning_unit = max(self._turning[-1], -self._turning[0], 0.05)
+        turning_unit = max(self._turning[-1], -self._turning[0], LEAST_TURNING)
         ahead, around = speed / (self._speed * self._speed_ratio), turning / turning_unit
         arcs_ahead = self._fine_forward / self._speed
         arcs_around = (self._fine_turning + self._turning_error[..., None]) / turning_unit

@@ -26,9 +26,18 @@ class SteeringSearchSettings:
     patience_seconds: float = 8.0  # of CPU time, after which a large body gets no further rounds
     slower_paces: tuple[float, ...] = (0.55,)  # at which a knot must work too
     near_enough: float = 0.15  # error at which an aim counts as met
+    finalists: int = 4  # of a step's tries, whose halfway points are walked too
     longest_step: float = 0.5  # rad, in any one term
     turning_unit: float = 0.3  # rad/s of error that counts as much as missing the whole speed
     sideways_weight: float = 0.9  # crabbing can be made up for, so it counts for less
+    # A turn should not work the servos or rock the body more than going straight does. These excesses count as much
+    # as missing the whole speed.
+    load_unit: float = 0.4  # share of the stall torque
+    tilt_unit: float = 0.6  # rad
+    rocking: float = (
+        0.22  # rad of further tilt, beyond which a knot is too near a fall for a simulation to vouch for it
+    )
+    checked_paces: tuple[float, ...] = (0.3, 0.75)  # at the end: a slow body has time to tip or to stall
     least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
     standstill: float = 0.02  # m/s, below which a gait has no direction of its own
     start_strides: float = 0.75  # before a walk from standing is steady
@@ -38,6 +47,7 @@ class SteeringSearchSettings:
 
 
 SETTINGS = SteeringSearchSettings()
+MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
 QUICK = SteeringSearchSettings(
     aims=((0.85, 0.22),), patience_seconds=0, slower_paces=()
 )  # enough to hold a line and to rank gaits
@@ -56,7 +66,7 @@ def find_steering(
 
 @dataclass(frozen=True)
 class _Point:
-    """`twist` has forward, left and turning, at full pace, in a row for each condition.
+    """`twist` has a row for each condition: forward, left and turning at full pace, and then load and tilt.
 
     `effects` are what nudging each term down, and then up, did to them nearby.
     """
@@ -86,15 +96,17 @@ class _Search:
             TERMS * len(simulator.robot.servos),
             time.process_time() + settings.patience_seconds,
         )
-        self._direction, self._must_be_feasible = 0.0, True
-        twists, (feasible,) = self._walk(np.zeros((1, self._size)), settings.checking_strides)
+        self._direction, self._is_strict, self._most_tilt = 0.0, True, np.inf
+        twists, (is_safe,) = self._walk(np.zeros((1, self._size)), settings.checking_strides)
         twist = twists.mean(axis=1)[0]
-        self._must_be_feasible = bool(feasible)
+        self._most_tilt = twists[..., TILT].max() + settings.rocking
+        self._is_strict = bool(is_safe)  # a gait that itself drags the body or stalls need only stay steady
         self._speed, bearing = math.hypot(*twist[:2]), math.atan2(twist[1], twist[0])
         is_aside = abs(bearing) > settings.forward_cone and self._speed > settings.standstill and not gait.suits
         self._direction = round(bearing * is_aside if direction is None else direction, 4)
         unit = max(self._speed, settings.least_speed)
-        self._weights = np.array([1 / unit, settings.sideways_weight / unit, 1 / settings.turning_unit])
+        units = unit, unit / settings.sideways_weight, settings.turning_unit, settings.load_unit, settings.tilt_unit
+        self._weights, self._usual_effort = 1 / np.array(units), twists[0, :, EFFORT]
 
     def run(self) -> Steering:
         none = np.zeros(self._size)
@@ -112,40 +124,44 @@ class _Search:
 
     def _towards(self, point: _Point, aim: Floats, near_enough: float) -> _Point:
         """The first step uses the effects already known."""
+        origin = point.change
         for nudge in (None, *self._settings.nudges):
             if self._error(point.twist, aim) < near_enough or (nudge and time.process_time() >= self._deadline):
                 break
-            point = self._step(self._nudged(point.change, point.twist, nudge) if nudge else point, aim)
+            point = self._step(self._nudged(point.change, point.twist, nudge) if nudge else point, aim, origin)
         return point
 
     def _nudged(self, change: Floats, twist: Floats, nudge: float) -> _Point:
         """An unsafe nudge counts as bringing the robot to a halt."""
         nudges = nudge * np.vstack([-np.eye(self._size), np.eye(self._size)])
         twists, safe = self._walk_in(*self._conditions[-1], np.vstack([change, change + nudges]))
-        effects = np.where(safe[1:, None], twists[1:] - twists[0], [-self._speed, 0, 0])
-        return _Point(change, twist, effects.reshape(2, -1, 3), nudge)
+        effects = np.where(safe[1:, None], twists[1:] - twists[0], [-self._speed, 0, 0, 0, 0])
+        return _Point(change, twist, effects.reshape(2, self._size, -1), nudge)
 
-    def _step(self, point: _Point, aim: Floats) -> _Point:
-        """The best of several ways and lengths, or the point itself if none is nearer the aim."""
-        miss, (down, up) = (aim - point.twist.mean(axis=0)) * self._weights, point.effects * self._weights
+    def _step(self, point: _Point, aim: Floats, origin: Floats) -> _Point:
+        """The best of several ways and lengths, or the point itself if none is nearer the aim.
+
+        The helm will pass through all that lies between it and the knot before, `origin`, so halfway must be safe too.
+        """
+        miss, (down, up) = self._miss(point.twist, aim).mean(axis=0), point.effects * self._weights
         ways = [*_gauss_newton(down, up, miss), *_greedy(down, up, miss)]
         ways = [point.nudge * way for way in ways]
         ways = [way / max(1, np.abs(way).max() / self._settings.longest_step) for way in ways]
         changes = point.change + np.array([length * way for way in ways for length in (0.4, 0.7, 1.0, 1.5)])
         twists, safe = self._walk(changes)
         errors = np.where(safe, self._error(twists, aim), np.inf)
-        best = int(errors.argmin())
-        return (
-            replace(point, change=changes[best], twist=twists[best])
-            if errors[best] < self._error(point.twist, aim)
-            else point
-        )
+        best = np.argsort(errors)[: self._settings.finalists]
+        if len(best := best[errors[best] < self._error(point.twist, aim)]):
+            best = best[self._walk((changes[best] + origin) / 2)[1]]
+        return replace(point, change=changes[best[0]], twist=twists[best[0]]) if len(best) else point
 
     def _measured(self, changes: Floats, centre: int) -> Steering:
         """Walk every knot for longer. Each side ends before its first knot that is unsafe."""
         settings, changes = self._settings, changes.round(3)
         each, safe = self._walk(changes, settings.checking_strides)
-        twists = each[:, len(settings.slower_paces) :].mean(axis=1)
+        twists, weights = each[:, len(settings.slower_paces) :, MOTION].mean(axis=1), self._weights[MOTION]
+        if settings.slower_paces:
+            safe &= self._is_safe_on_the_way_to(changes, centre)
         kept = [centre]
         for sign in (-1, 1):
             last = centre
@@ -156,9 +172,8 @@ class _Search:
                     kept.append(last := number)
         kept.sort()
         backwards, safe_backwards = self._walk(changes[kept], sign=-1)
-        mirrors = np.sum(backwards.mean(axis=1) * twists[kept] * self._weights**2) < -0.5 * np.sum(
-            (twists[kept] * self._weights) ** 2
-        )
+        forwards = twists[kept] * weights
+        mirrors = np.sum(backwards[..., MOTION].mean(axis=1) * weights * forwards) < -0.5 * np.sum(forwards**2)
         knots = [
             Knot(forward=forward, left=left, turning=turning, change=change)
             for (forward, left, turning), change in zip(
@@ -168,14 +183,27 @@ class _Search:
         reversible = bool(mirrors and safe_backwards.all())
         return Steering(made_for=self._gait.digest, direction=self._direction, reversible=reversible, knots=knots)
 
+    def _is_safe_on_the_way_to(self, changes: Floats, centre: int) -> Flags:
+        """Each knot, and halfway to it, at further paces. A pace at which even going straight is unsafe is left out."""
+        numbers, safe = np.arange(len(changes)), np.ones(len(changes), bool)
+        tried = np.vstack([changes, (changes + changes[numbers - np.sign(numbers - centre)]) / 2])
+        for pace in self._settings.checked_paces:
+            passed = self._walk_in(self._conditions[-1][0], pace, tried, 2)[1].reshape(2, -1).all(axis=0)
+            safe &= passed | ~passed[centre]
+        return safe
+
     def _error(self, twists: Floats, aim: Floats) -> Floats:
-        return np.linalg.norm((twists - aim) * self._weights, axis=-1).mean(axis=-1)
+        return np.linalg.norm(self._miss(twists, aim), axis=-1).mean(axis=-1)
+
+    def _miss(self, twists: Floats, aim: Floats) -> Floats:
+        too_hard = np.minimum(self._usual_effort - twists[..., EFFORT], 0)
+        return np.concatenate([aim - twists[..., MOTION], too_hard], axis=-1) * self._weights
 
     def _walk(self, changes: Floats, strides: int = 1, sign: int = 1) -> tuple[Floats, Flags]:
         """Each change's twist in each condition, and whether it is safe in all."""
         walks = (self._walk_in(situation, sign * pace, changes, strides) for situation, pace in self._conditions)
-        twists, safe = zip(*walks, strict=True)
-        return np.stack(twists, axis=1), np.all(safe, axis=0)
+        twists, safe = (np.stack(parts, axis=1) for parts in zip(*walks, strict=True))
+        return twists, (safe & (twists[..., TILT] <= self._most_tilt)).all(axis=1)
 
     def _walk_in(self, situation: Situation, pace: float, changes: Floats, strides: int = 1) -> tuple[Floats, Flags]:
         robot, skipped, stride = self._simulator.robot, self._settings.start_strides, self._stride / abs(pace)
@@ -186,8 +214,9 @@ class _Search:
             walks = self._simulator.play(goals[first : first + MAX_CHUNK], situation)
             velocity, turning, _ = walks.stride_means(stride, skipped)
             velocity = velocity * np.exp(-1j * self._direction)
-            twists.append(np.nan_to_num(np.column_stack([velocity.real, velocity.imag, turning])) / abs(pace))
-            safe.append(walks.measures.steady & (walks.measures.feasible | (not self._must_be_feasible)))
+            motion, measures = np.column_stack([velocity.real, velocity.imag, turning]) / abs(pace), walks.measures
+            twists.append(np.nan_to_num(np.column_stack([motion, measures.load, walks.tilt])))
+            safe.append(measures.steady & ((measures.feasible & ~walks.stalls) | (not self._is_strict)))
         return np.concatenate(twists), np.concatenate(safe)
 
 
@@ -197,7 +226,7 @@ def _gauss_newton(down: Floats, up: Floats, miss: Floats) -> Iterator[Floats]:
     trusted = slopes / (bends + np.median(bends) + 1e-6)[:, None] ** 2
     normal = trusted.T @ slopes
     for damping in (0.003, 0.05):
-        yield trusted @ np.linalg.solve(normal + (damping * np.trace(normal) + 1e-9) * np.eye(3), miss)
+        yield trusted @ np.linalg.solve(normal + (damping * np.trace(normal) + 1e-9) * np.eye(len(miss)), miss)
 
 
 def _greedy(down: Floats, up: Floats, miss: Floats) -> Iterator[Floats]:

@@ -96,12 +96,19 @@ class Procedure:
         self.thinking_seconds = 0.0
 
     def try_gaits(
-        self, max_trials: int, finished: Callable[[Search], bool], on_trial: Callable[[Trial], None] | None = None
+        self,
+        max_trials: int,
+        finished: Callable[[Search], bool],
+        on_trial: Callable[[Trial], None] | None = None,
+        on_diagnosis: Callable[[Diagnosis], None] | None = None,
     ) -> None:
         """`finished` sees the search before its first trial and after each."""
         refusals = 0
         while not finished(self.search) and len(self.trials) < max_trials:
+            believed = self.search.diagnosis
             self.search, proposal = self._think(_ask, self.search, in_process=not self.search.thinks_long)
+            if on_diagnosis and self.search.diagnosis and self.search.diagnosis != believed:
+                on_diagnosis(self.search.diagnosis)
             try:
                 for trial in self._runner.attempts(proposal):
                     self.trials.append(trial)

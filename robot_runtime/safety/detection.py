@@ -23,13 +23,17 @@ class DetectorSettings:
     gaits: int = 8  # that are remembered
     settling_seconds: float = 1.0  # after a start, in which nothing is judged
     window_seconds: float = 2.0  # of evidence: about two strides
-    learning_seconds: float = 1.5  # of healthy ticks, before any alarm
+    learning_seconds: float = 2.5  # of healthy ticks, before any alarm
     spread_seconds: float = 30.0  # over which the healthy spread is averaged
     same_place: float = 0.1  # rad RMS between two points of a stride that count as the same
     near_place: float = 0.03  # and at which a difference counts for half
     same_speed: float = 0.3  # share by which two commands may differ, and be expected to feel alike
     same_turning: float = 0.07  # and rad/s likewise
     command_seconds: float = 1.0  # for which an earlier command still shows in the walk
+    rough_turning: float = 0.25  # rad/s beyond which feet scuff too unevenly for a stride to be judged
+    straight: float = 0.01  # rad/s within which the way made is judged too
+    lost_way: float = 0.6  # share of the usual way that may be lost in a window, even if nothing else is odd
+    least_way: float = 0.1  # m; less than that in a window is mostly sway
     # The least spreads, so that a very regular robot does not raise alarms over trifles.
     residual_floor: float = 0.005  # rad
     load_floor: float = 0.04  # share of the torque cap
@@ -39,6 +43,7 @@ class DetectorSettings:
 
 
 SETTINGS = DetectorSettings()
+TRAVEL = np.s_[-5:-3]  # of the signals: metres forward and left
 
 
 class _Sample(NamedTuple):
@@ -47,6 +52,10 @@ class _Sample(NamedTuple):
     place: Floats
     command: Floats
     signals: Floats
+
+    @property
+    def turning(self) -> float:
+        return float(np.abs(self.command[:, 2]).max())
 
 
 class _Baseline:
@@ -58,19 +67,15 @@ class _Baseline:
         self.variance = np.zeros(channels)
         self.count = self.judged = 0
 
-    def surprise(self, sample: _Sample) -> Floats | None:
-        """The squared difference from what is remembered of this place and command, if anything is."""
+    def recall(self, sample: _Sample) -> tuple[Floats, float]:
+        """The signals at the nearest places under such a command, and how far away those are, squared."""
         places, commands, signals = self._samples
         speed = SETTINGS.same_speed * np.hypot(*sample.command[0, :2]) + 1e-3
         alike = (np.abs(commands - sample.command) <= (speed, speed, SETTINGS.same_turning)).all(axis=(1, 2))
         distances = np.where(alike, np.square(places - sample.place).mean(axis=1), np.inf)
         nearest = np.argpartition(distances, SETTINGS.neighbours)[: SETTINGS.neighbours]
-        nearest = nearest[distances[nearest] < SETTINGS.same_place**2]
-        if not len(nearest):
-            return None
-        # The further the remembered places, the less a difference means.
-        remoteness = 1 + distances[nearest].min() / SETTINGS.near_place**2
-        return np.nan_to_num(np.square(sample.signals - signals[nearest].mean(axis=0))) / remoteness
+        nearest = nearest[distances[nearest] <= max(distances.min(), SETTINGS.same_place**2)]
+        return signals[nearest].mean(axis=0), distances.min()
 
     def learn(self, sample: _Sample, surprise: Floats | None, span: int) -> None:
         for memory, values in zip(self._samples, sample, strict=True):
@@ -79,6 +84,13 @@ class _Baseline:
         if surprise is not None:
             self.judged += 1
             self.variance += (surprise - self.variance) / min(self.judged, span)
+
+
+def _surprise(sample: _Sample, usual: Floats, distance: float) -> Floats | None:
+    """The squared difference. It means less, the further the remembered places are."""
+    if distance > SETTINGS.same_place**2 or sample.turning > SETTINGS.rough_turning:
+        return None
+    return np.nan_to_num(np.square(sample.signals - usual)) / (1 + distance / SETTINGS.near_place**2)
 
 
 class Detector:
@@ -130,23 +142,36 @@ class Detector:
             return self._alarm(observation.t, by_joint, f"has lost a servo ({', '.join(lost)})")
         if not observation.reading.powered[observation.reading.answered].all() or observation.events:
             self._recent.clear()
+            self._way.clear()
         if len(self._ticks) < 2 or self._age < ticks(SETTINGS.settling_seconds):
             return []
         sample = self._sample(observation)
-        self._unlearned.append((sample, surprise := baseline.surprise(sample)))
+        usual, distance = baseline.recall(sample)
+        self._unlearned.append((sample, surprise := _surprise(sample, usual, distance)))
         # Ticks count as healthy only once the window has passed over them, or as nearly as a short walk allows.
         while len(self._unlearned) > min(ticks(SETTINGS.window_seconds), baseline.count // 3):
             baseline.learn(*self._unlearned.popleft(), ticks(SETTINGS.spread_seconds))
-        if surprise is None or baseline.judged < ticks(SETTINGS.learning_seconds):
+        if not np.isfinite(distance) or baseline.judged < ticks(SETTINGS.learning_seconds):
+            self._way.clear()
             return []
         doubt = 1 + ticks(SETTINGS.learning_seconds) / baseline.judged  # a young spread is unsure
+        surprise = np.zeros_like(usual) if surprise is None else surprise
         self._recent.append((surprise, np.minimum(surprise / (doubt * baseline.variance + self._floor), SETTINGS.clip)))
+        self._way.append([complex(*signals[TRAVEL]) for signals in (usual, sample.signals)])
+        if sample.turning > SETTINGS.straight:
+            self._way.clear()
         sizes, evidence = np.sum(self._recent, axis=0) / ticks(SETTINGS.window_seconds)
-        self.level = evidence.max() / SETTINGS.threshold
+        self.level = max(evidence.max() / SETTINGS.threshold, self._share_of_way_lost() / SETTINGS.lost_way)
         if self.level < 1:
             return []
         # Healthy legs take over a hurt one's load and are as surely surprised, but by less.
         return self._alarm(observation.t, sizes[: len(self._robot.servos)], "feels wrong")
+
+    def _share_of_way_lost(self) -> float:
+        """Steering against a damage moves the joints to places that are not remembered, but this still shows."""
+        usual, made = np.reshape(self._way, (-1, 2)).sum(axis=0)
+        is_telling = len(self._way) == self._way.maxlen and abs(usual) > SETTINGS.least_way and np.isfinite(made)
+        return float(1 - (made / usual).real) if is_telling else 0.0
 
     def _start(self, gait: object) -> None:
         self._stop()
@@ -159,6 +184,7 @@ class Detector:
         self._ticks: deque[Tick] = deque(maxlen=2)
         # Each tick's surprise, as it was and in variances.
         self._recent: deque[tuple[Floats, Floats]] = deque(maxlen=self._robot.ticks(SETTINGS.window_seconds))
+        self._way: deque[list[complex]] = deque(maxlen=self._recent.maxlen)  # each tick's travel, as usual and as made
         self._unlearned: deque[tuple[_Sample, Floats | None]] = deque()
         self._age, self._lately = 0, np.zeros(3)
 

@@ -22,7 +22,7 @@ def pictures(hexapod, tmp_path_factory):
     """Pictures from a tilted camera before and after a trial, and the poses that they show."""
     folder, shots = tmp_path_factory.mktemp("tags"), []
     with gk.connect(hexapod, gap=2) as rig:
-        here = {"physicsClientId": rig.pose_source.engine._id}
+        here = {"physicsClientId": rig.witness.engine._id}
 
         def tag(number, position, orientation=(0, 0, 0, 1)):
             cv2.imwrite(str(folder / f"{number}.png"), cv2.cvtColor(tag_image(number, 256), cv2.COLOR_GRAY2BGR))

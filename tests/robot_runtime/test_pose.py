@@ -44,14 +44,14 @@ def test_addresses():
 
 def test_a_trial_that_loses_tracking_is_void_and_walked_again(spider):
     with gk.connect(spider, "batch") as rig:
-        gait, calls, pose = gk.load_gait(spider), iter(range(10_000)), rig.pose_source.engine.pose
-        rig.pose_source.engine.pose = lambda: None if next(calls) == 100 else pose()
+        gait, calls, pose = gk.load_gait(spider), iter(range(10_000)), rig.pose_source.pose
+        rig.pose_source.pose = lambda: None if next(calls) == 100 else pose()
         first, second = gk.recover(rig, gk.load_repertoire(spider), gait, "ite").trials[:2]
         assert (first.walk.void, second.walk.void, first.proposal.cell) == (
             "tracking was lost",
             None,
             second.proposal.cell,
         )
-        rig.pose_source.engine.pose = lambda: None
+        rig.pose_source.pose = lambda: None
         with pytest.raises(gk.RunFailed, match="void"):
             gk.recover(rig, gk.load_repertoire(spider), gait)

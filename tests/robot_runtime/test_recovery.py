@@ -142,7 +142,7 @@ def test_when_no_diagnosis_fits_it_tries_what_ite_would(spider):
         assert proposal.cell == published.ask().cell
         for search in (ours, published):
             search.tell(TrialResult(proposal, speed))
-    assert "nothing" in ours.diagnosis
+    assert not ours.diagnosis.fits
 
 
 @pytest.mark.parametrize("method", list(METHODS)[2:])

@@ -116,9 +116,9 @@ def test_a_cluster_that_loses_a_worker_builds_the_same_file(cli, start, tmp_path
 @pytest.mark.parametrize("name", ["hexapod", "spider", "gecko", "snake", "baby_b"])
 def test_a_gaits_mirror_image_ends_as_far_ahead_and_on_the_other_side(robots, name):
     robot = robots(name)
-    generator, engine = robot.settings.generator, open_engine("batch", robot)
+    generator, evaluate = robot.settings.generator, EngineSimulator(robot).evaluate
     gaits = np.random.default_rng(0).random((20, generator.size(robot))).round(3)
-    walks, images = (evaluate(engine, generator, rows, 3) for rows in (gaits, generator.mirror_images(robot, gaits)))
+    walks, images = (evaluate(generator, rows, 3) for rows in (gaits, generator.mirror_images(robot, gaits)))
     assert np.median(np.abs(walks.end.imag)) > 0.01
     assert np.median(np.abs(images.end - walks.end.conj())) < 0.001
 

@@ -19,7 +19,7 @@ ROTOR = 0.004
 def trace(path, engine, goal, seconds, cap=1.0):
     """Times and angles after a sudden goal."""
     rig = gk.connect(gk.load_robot(path), engine)
-    step = rig.pose_source.engine.step_seconds
+    step = rig.witness.engine.step_seconds
     with rig.backend as backend:
         backend.power(np.array([cap]))
         backend.write(np.array([goal]), 0)
@@ -96,7 +96,6 @@ def test_light_links_hold_still(write_robot, engine, servo):
     assert np.linalg.norm(after.pose.position - before.position) < 0.001
 
 
-@pytest.mark.parametrize("engine", ["twin", "batch"])
 def test_a_worn_servo_is_late_and_lifts_a_load_less_far(write_robot, engine):
     robot, sags, starts = gk.load_robot(write_robot(mass=0.5, length=0.1)), [], []
     for worn in (False, True):
