@@ -7,7 +7,7 @@ import tempfile
 import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import dynamixel_sdk as sdk
@@ -146,8 +146,7 @@ def timing():
         with emulated("mock", Conditions()) as (options, _):
             try:
                 with gk.connect(faster, "dynamixel", **options) as rig:
-                    rig.stand()
-                    ticks = [rig.loop.tick(angles, "walk") for angles in islice(gait.references(faster), 10 * rate)]
+                    ticks = rig.walk(gait, 10, hold=False).ticks
             except gk.RunFailed:
                 break
         if (

@@ -115,9 +115,8 @@ def soak():
         assert loader.is_alive()
         loader.terminate()
         for tick in (tick for path in sorted(folder.glob("logs/*")) for tick in read_log(path).ticks if tick.missed):
-            print(
-                f"missed {tick.missed} at {tick.observation.t:.0f} s, in {tick.phase}, {tick.observation.lateness:.3f} s late"
-            )
+            seen = tick.observation
+            print(f"missed {tick.missed} at {seen.t:.0f} s, in {tick.phase}, {seen.lateness:.3f} s late")
     figure = f"{status['missed_ticks']} of {status['ticks']}, at {requests.value / seconds:.0f} requests a second"
     yield "Missed ticks", figure, "none", status["missed_ticks"] == 0
     yield (

@@ -6,6 +6,7 @@ import numpy as np
 
 import gaitkeeper as gk
 from gaitkeeper.studies.cases import walking_cases
+from robot_runtime.core.estimator import Estimate
 from robot_runtime.safety.detection import Detector
 
 STRIKES_AT, AFTERWARDS = 10, 5
@@ -16,14 +17,14 @@ def alarms(walk):
 
 
 def blind_alarms(robot, walk):
-    """When a detector that is given no pose would have spoken."""
+    """When a detector that is given no pose would have spoken, on the same ticks."""
     detector, times = Detector(robot), []
-    detector.start("gait")
-    for tick in walk.ticks:
-        others = tuple(event for event in tick.observation.events if event.kind not in ("damage_detected", "fall"))
-        observation = replace(tick.observation, pose=None, events=others)
-        times += [event.t - walk.ticks[0].observation.t for event in detector.check(observation)]
-        detector.note(replace(tick, observation=observation))
+    with detector.watching("gait"):
+        for tick in walk.ticks:
+            others = tuple(event for event in tick.observation.events if event.kind not in ("damage_detected", "fall"))
+            observation = replace(tick.observation, estimate=Estimate(), events=others)
+            times += [event.t - walk.ticks[0].observation.t for event in detector.check(observation)]
+            detector.note(replace(tick, observation=observation))
     return times
 
 
@@ -68,7 +69,7 @@ def detection():
 
     Each case of the recovery study strikes 10 s into a walk with the adaptive IMC, and counts if it costs 30 % of the
     way that the unharmed robot makes in the next 5 s. The healthy hour is walks of 10 to 90 s, with twelve gaits,
-    sensor noise and rests. A fault in the detector's settling time was corrected after a run of these cases.
+    sensor noise and rests. These cases were also used for tuning.
     """
     for name in ("hexapod", "spider"):
         yield from damaged(gk.load_robot(name))

@@ -263,8 +263,8 @@ def square():
     """A square, on someone else's robot.
 
     Interbotix's `pxmark4.urdf`, untouched, learns a gait with the defaults and gets a repertoire of 20,000 evaluations.
-    It then drives round a square of 3 m in the twin, with `--gap` and `--worn`, and loses a leg halfway along the second
-    side. Each of its six legs is lost in turn. The figure is the furthest that it stayed from any corner.
+    It then drives round a square of 3 m in the twin, with `--gap` and `--worn`, and loses a leg halfway along the
+    second side. Each of its six legs is lost in turn. The figure is the furthest that it stayed from any corner.
     """
     urdf, corners = shared("data/robots/interbotix_xshexapod_descriptions/urdf/pxmark4.urdf"), (3, 3 + 3j, 3j, 0)
     gait, repertoire = WORK / "pxmark4.yaml", WORK / "pxmark4.npz"

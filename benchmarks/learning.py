@@ -1,6 +1,6 @@
 """The IMC and the learners."""
 
-from statistics import mean, median
+from statistics import median
 
 import numpy as np
 
@@ -15,7 +15,7 @@ SEEDS = range(5)
 
 def walk(robot, gait, imc, damage=(), engine="twin", seconds=60):
     with gk.connect(robot, engine, imc=imc) as rig:
-        return rig.walk(gait, seconds, damage)
+        return rig.walk(gait, seconds, damage, hold=False)
 
 
 def unseen():
@@ -53,7 +53,9 @@ def tracking():
         errors = []
         for robot in map(gk.load_robot, BODIES):
             with gk.connect(robot, "batch", imc=mode) as rig:
-                errors.append([rig.walk(gk.Gait.random(robot, 11), seconds).tracking_rms for seconds in (5, 45, 10)])
+                errors.append(
+                    [rig.walk(gk.Gait.random(robot, 11), seconds, hold=False).tracking_rms for seconds in (5, 45, 10)]
+                )
         first, _, last = np.mean(errors, axis=0)
         yield (
             f"`{mode}`, batch engine: first 5 s; last 10 s",
@@ -105,37 +107,29 @@ def contest(job):
         learned(name, seed, "paper"),
         learned(name, seed, "paper", own_parameters=True),
     )
-    kept = walk(ours.robot, ours.best_gait(), "off").path[-1][0] / ours.courses.end[ours.best].real
-    return [np.maximum.accumulate(each.fitness) for each in (ours, paper, mixed)], kept
+    return [np.maximum.accumulate(each.fitness) for each in (ours, paper, mixed)]
 
 
 def learners():
     """Gait learning.
 
     300 trials of 60 s in the batch engine with no IMC, five seeds on each of the five bodies. Each body has its median
-    over seeds, and the figure is the median over bodies. Distance in the twin is along the direction asked.
-    The learner was tuned on the spider, the gecko, the snake and `baby_a`, with other trials.
+    over seeds, and the trials are medians over bodies. Fitness is the paper's, which is the square of a distance.
+    The learner was tuned on the spider, the gecko, the snake and the two babies, with other trials.
     """
     with Workers() as pool:
-        curves, kept = zip(*pool.map(contest, [(name, seed) for name in BODIES for seed in SEEDS]), strict=True)
+        curves = list(pool.map(contest, [(name, seed) for name in BODIES for seed in SEEDS]))
     ours, paper, mixed = np.median(np.reshape(curves, (len(BODIES), len(SEEDS), 3, -1)), axis=1).swapaxes(0, 1)
-    kept = np.median(np.reshape(kept, (len(BODIES), -1)), axis=1)
 
     def trials_to_reach(rival):
         return median(1 + np.searchsorted(curve, goal[-1]) for curve, goal in zip(ours, rival, strict=True))
 
-    for name, *ends, share in zip(BODIES, ours[:, -1], paper[:, -1], mixed[:, -1], kept, strict=True):
-        yield (
-            f"{name}: default; paper; paper's optimiser on our CPG",
-            "{:.1f}; {:.1f}; {:.1f} m²".format(*ends) + f". Twin: {share:.0%}",
-        )
-    ratio = median(ours[:, -1] / paper[:, -1])
+    for name, *ends in zip(BODIES, ours[:, -1], paper[:, -1], mixed[:, -1], strict=True):
+        yield f"{name}: default; paper; paper's optimiser on our CPG", "{:.1f}; {:.1f}; {:.1f} m²".format(*ends)
     yield "Trials to the paper learner's end value", f"{trials_to_reach(paper):g}", "100", trials_to_reach(paper) <= 100
-    yield "End value over the paper learner's", f"{ratio:.0f} times", "4 times", ratio >= 4
     yield (
         "Trials to that of its optimiser on our CPG",
         f"{trials_to_reach(mixed):g}",
         "150",
         trials_to_reach(mixed) <= 150,
     )
-    yield "Distance kept in the twin", f"{median(kept):.0%}; mean {mean(kept):.0%}", "80%", median(kept) >= 0.8

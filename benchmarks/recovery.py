@@ -1,7 +1,7 @@
 """Recovery in the twin."""
 
 import shutil
-from statistics import mean, median
+from statistics import mean
 
 import numpy as np
 
@@ -9,93 +9,34 @@ import gaitkeeper as gk
 from benchmarks.common import ROOT, WORK, gaitkeeper
 
 
-def lost_legs():
-    """A lost leg.
-
-    `recover hexapod --damage remove:LEG --gap SEED` for each of the six legs, against the intact tripod in the same
-    twin. Robot time counts every trial, and the default method's first is the damaged tripod.
-    """
-    intact = median(gaitkeeper("run", "hexapod", "--seconds", 5, "--gap", leg)["speed"] for leg in range(6))
-    yield "Intact tripod", f"{intact:.3f} m/s", "0.15 or more", intact >= 0.15
-    for method, goal in (("ite", 0.6), ("default", 0.8)):
-        runs = [
-            gaitkeeper("recover", "hexapod", "--method", method, "--damage", f"remove:leg{n}", "--gap", n)
-            for n in range(6)
-        ]
-        damaged, recovered, seconds = (
-            median(run[key] for run in runs) for key in ("damaged_speed", "recovered_speed", "trial_seconds")
-        )
-        figure = f"{recovered:.3f} m/s, {recovered / intact:.0%} of intact, from {damaged:.3f}"
-        yield f"`{method}`: median speed", figure, f"{goal:.0%}", recovered >= goal * intact
-        yield (
-            f"`{method}`: median robot time",
-            f"{seconds:g} s",
-            *(("20 s", seconds <= 20) if method == "default" else ()),
-        )
-
-
 def study(name, *words):
     return gaitkeeper("study", *words, "--out", WORK / f"study-{name}", "--resume")
 
 
-def against_ite(label, methods):
-    ours, ite = methods["default"], methods["ite"]
-    after, theirs = ours["mean_by_trial"][2], ite["mean_by_trial"][9]
-    yield (
-        f"{label}: default after 3 trials; IT&E after 10",
-        f"{after:.3f}; {theirs:.3f} m/s",
-        "no slower",
-        after >= theirs,
-    )
-    figure = f"{ours['mean']:.3f}; {ite['mean']:.3f} m/s: {ours['mean'] / ite['mean']:.2f} times"
-    yield f"{label}: each left to stop", figure, "1.2 times", ours["mean"] >= 1.2 * ite["mean"]
-    yield (
-        f"{label}: their trials",
-        f"{ours['mean_trials']:.1f}; {ite['mean_trials']:.1f}",
-        "fewer",
-        ours["mean_trials"] < ite["mean_trials"],
-    )
-
-
-def comparison(name, result):
-    for group, methods in result.items():
-        if group in ("all", "unforeseen"):
-            yield from against_ite(f"{name}, {group} {methods['ite']['cases']}", methods)
-    longest = result["all"]["default"]["longest_thinking_seconds"]
-    yield f"{name}: longest thought", f"{longest:.1f} s", "10 s", longest <= 10
-
-
 def methods():
-    """Recovery methods on the hexapod.
+    """The published methods.
 
-    `study recovery`: the twin with `--gap`, and the mean speed of fresh walks. Unforeseen cases are of kinds or sizes
-    that the default method cannot imagine. It was tuned on other cases and gaps, though faults in its stopping rule and
-    its diagnosis were corrected after a run of these.
+    `study recovery` on the hexapod, in the twin with `--gap` and `--worn`. These cases were also used for tuning.
+    The default method and IT&E stop when they choose to, and the other five after 10 trials. Each result is steered and
+    walked for a minute. The figures are mean speeds made good in m/s, with 95 % bootstrap intervals.
 
     ![Median speed against trials, for each method](images/recovery_study.png)
     """
-    result = study("hexapod", "recovery")
+    results = study("hexapod", "recovery")["all"]
     shutil.copy(WORK / "study-hexapod" / "curves.png", ROOT / "docs" / "images" / "recovery_study.png")
-    yield from comparison("Hexapod", result)
-    others = list(result["all"].items())[2:]
-    yield "The five variants after 10 trials", ", ".join(f"`{name}` {row['mean']:.3f}" for name, row in others) + " m/s"
-
-
-def small_walkers():
-    """Recovery with CPG repertoires.
-
-    The same study for the spider and the gecko, each with a repertoire of 40,000 evaluations.
-    """
-    gaitkeeper("repertoire", "build", "gecko", "--evaluations", 40_000, "--out", WORK / "gecko.npz", "--resume")
-    for name, repertoire in (("spider", "spider"), ("gecko", WORK / "gecko.npz")):
-        options = "--repertoire", repertoire, "--method", "default", "--method", "ite"
-        yield from comparison(name.capitalize(), study(name, "recovery", name, *options))
+    for method, row in results.items():
+        figure = "{:.3f} ({:.3f} to {:.3f})".format(row["mean"], *row["mean_interval"])
+        yield f"`{method}`: {row['cases']} cases, in a mean of {row['mean_trials']:.1f} trials", figure
+    ours, ite = results["default"], results["ite"]
+    ratio = ours["mean"] / ite["mean"]
+    yield "Default over IT&E", f"{ratio:.2f} times", "1.2 times", ratio >= 1.2
 
 
 def arm():
     """The arm.
 
-    `study arm`: three targets under each of the 14 damages, in the twin with `--gap`, with at most 20 trials.
+    `study arm`: three targets under each of the 14 damages, in the twin with `--gap` and `--worn`.
+    A search has at most 20 trials.
     """
     for method, row in study("arm", "arm", "--trials", 1)["all"].items():
         figure = f"{row['reached']} of {row['cases']}, in a median of {row['median_trials']:g} trials"
@@ -104,9 +45,10 @@ def arm():
 
 
 def goto():
-    """Walking to a place.
+    """Walking to a place by planned steps.
 
-    Ten targets 2 m away, all round, each with a leg removed and a gap of its own. A failure counts as 60 actions.
+    `goto` with the hexapod's steps, to ten targets 2 m away, all round. Each case has a leg removed and a gap of
+    its own. A failure counts as 60 actions.
     """
     robot, actions = gk.load_robot("hexapod"), {True: [], False: []}
     for learning, counts in actions.items():

@@ -5,11 +5,13 @@ import time
 import numpy as np
 import psutil
 from scipy.stats import spearmanr
-from sim_twin.evaluation import evaluate
 
 import gaitkeeper as gk
 from benchmarks.common import WORK, gaitkeeper
+from firmware_bridge.simulated.backend import SimulatedBackend
+from robot_runtime.core.simulator import open_loop_goals
 from sim_twin.engines.batch import MAX_STEP, BatchEngine
+from sim_twin.open_loop import play
 from sim_twin.simulation import open_engine
 from sim_twin.simulator import EngineSimulator
 from sim_twin.workers import Workers
@@ -18,8 +20,11 @@ FRESH_VARIANT = 1000  # physics that no build has used
 
 
 def speeds(engine, repertoire, cells):
-    seconds = repertoire.header.trial_seconds
-    return evaluate(engine, repertoire.header.generator, repertoire.parameters[cells], seconds).end.real / seconds
+    robot, seconds = engine.robot, repertoire.header.trial_seconds
+    servos = SimulatedBackend(robot.servos, engine)
+    servos.power(robot.torque_cap)
+    goals = open_loop_goals(robot, repertoire.header.generator, repertoire.parameters[cells], seconds)
+    return play(engine, servos, goals).measures.end.real / seconds
 
 
 def fidelity():
@@ -44,7 +49,7 @@ def operators():
     """MAP-Elites operators.
 
     QD score of the default operator at 50,000 evaluations, and of the paper's at 100,000, for three seeds.
-    Every elite is walked again in physics that neither has seen, and scores nothing if it is then unsound.
+    Every elite is walked again in physics that neither has seen, and scores nothing if it is then infeasible.
     The default was tuned with other seeds, on `baby_b`, the gecko and the hexapod. The spider saw two candidates.
     """
     for robot in map(gk.load_robot, ("hexapod", "spider")):

@@ -3,7 +3,7 @@
     python -m benchmarks.run [SUITE]...
 
 A suite is a function that yields rows of measure, figure and target. Its docstring is its title and its method.
-All of them take about three hours on two cores. Long ones resume from benchmarks/.work; empty it after a change.
+All of them take about five hours on two cores. Long ones resume from benchmarks/.work; empty it after a change.
 """
 
 import fcntl
@@ -16,23 +16,17 @@ from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from benchmarks import bench, bus, daemon, detection, learning, recovery, repertoires, speed
+from benchmarks import bench, bus, daemon, detection, driving, learning, recovery, repertoires, speed
 from benchmarks.common import ROOT, WORK, Missing, scratch
 
 PAGE = ROOT / "docs" / "measurements.md"
 SUITES = {
     suite.__name__: suite
     for suite in (
-        *(
-            recovery.lost_legs,
-            recovery.methods,
-            recovery.small_walkers,
-            recovery.arm,
-            recovery.goto,
-            detection.detection,
-        ),
-        *(learning.tracking, learning.robustness, learning.learners),
-        *(speed.building, speed.trials, speed.start_up),
+        *(driving.following, driving.recoveries, driving.on_the_way, driving.square),
+        *(recovery.methods, recovery.arm, recovery.goto, detection.detection),
+        *(learning.tracking, learning.robustness, learning.learners, driving.transfer),
+        *(speed.building, speed.closed_loop, speed.trials, speed.start_up),
         *(repertoires.fidelity, repertoires.operators, repertoires.long_builds, speed.cluster),
         *(bus.bad_bus, bus.timing, daemon.soak, daemon.kills, bench.real_servo, bench.hidden_servos),
     )

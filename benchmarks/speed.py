@@ -14,8 +14,11 @@ import psutil
 
 import gaitkeeper as gk
 from benchmarks.common import GAITKEEPER, Missing, baseline, gaitkeeper, scratch, shared
-from robot_runtime.core.simulator import Measures
+from robot_runtime.core.trajectory import Measures
+from robot_runtime.gaits.steered import SteeredGait
+from robot_runtime.imc.controller import NO_IMC
 from sim_twin.building import build
+from sim_twin.closed_loop import BatchSimulation
 from sim_twin.simulator import EngineSimulator
 
 
@@ -65,6 +68,25 @@ def building():
     )
 
 
+def closed_loop():
+    """The closed loop in a batch.
+
+    CPU time for 200 hexapods to walk the tripod for 5 s in the batch engine, as the median of five rounds. In closed
+    loop each robot is read, steered and limited at every tick. In open loop the goals are worked out beforehand.
+    """
+    robot, count, rounds = gk.load_robot("hexapod"), 200, []
+    gait, simulator, batch = gk.load_gait(robot), EngineSimulator(robot), BatchSimulation(robot, count)
+    for _ in range(5):
+        started = time.process_time()
+        simulator.evaluate(gait.generator, np.tile(gait.parameters, (count, 1)), 5)
+        halfway = time.process_time()
+        batch.walk(SteeredGait(robot, gait, batch=(count,)), NO_IMC, 5).measures  # noqa: B018
+        rounds.append(((halfway - started) / count / 5, (time.process_time() - halfway) / count / 5))
+    ahead, stepped = np.median(rounds, axis=0)
+    yield "Open loop; closed loop, for each simulated second", f"{1000 * ahead:.2f}; {1000 * stepped:.2f} ms"
+    yield "Closed loop over open loop", f"{stepped / ahead:.2f} times", "1.4 times", stepped <= 1.4 * ahead
+
+
 def trials():
     """A learning trial.
 
@@ -112,13 +134,12 @@ def start_up():
 
 
 class Instant(EngineSimulator):
-    """Makes outcomes up at once, so that only the coordinator's work is left to time."""
+    """Makes measures up at once, so that only the coordinator's work is left to time."""
 
     def evaluate(self, generator, parameters, seconds, variant):
         yes = np.ones(len(parameters), bool)
-        return Measures(
-            parameters.mean(axis=1) + 0j, parameters[:, 0], parameters[:, 3::6], parameters[:, 1], *[yes] * 3
-        )
+        motion = parameters.mean(axis=1) + 0j, parameters[:, 0]
+        return Measures(*motion, *motion, parameters[:, 3::6], parameters[:, 1], *[yes] * 3)
 
 
 def cluster():

@@ -117,10 +117,12 @@ def run_job(job: Job) -> Outcome:
             stopped.append(deepcopy(search))
         return len(leaders) >= job.trials and bool(stopped or job.method not in SELF_STOPPING)
 
-    problem = job.problem()
+    problem, seconds = job.problem(), job.repertoire.header.trial_seconds
+    task, measured_seconds = problem.task, seconds if job.robot.mounted else MADE_GOOD_SECONDS
     with connect(job.robot, job.backend, gap=job.seed, seed=job.seed, worn=True) as rig:
         for spec in job.case.damage:
             rig.damage(spec)
+        damaged = rig.trial(problem.gait, measured_seconds, hold=True)  # first, so that it is the same for every method
         procedure = Procedure(StandingStarts(rig, problem), problem, make_search(job.method))
         procedure.try_gaits(max(MAX_TRIALS, job.trials), finished)
         procedure.search = search = stopped[0] if stopped else procedure.search
@@ -128,11 +130,7 @@ def run_job(job: Job) -> Outcome:
             result = procedure.choose().gait
         except NoGaitFound:
             result = problem.gait
-        task, seconds = problem.task, job.repertoire.header.trial_seconds
-        damaged, chosen = (
-            rig.trial(gait, seconds if job.robot.mounted else MADE_GOOD_SECONDS, hold=True)
-            for gait in (problem.gait, result)
-        )
+        chosen = rig.trial(result, measured_seconds, hold=True)
         distinct = {gait.digest: gait for gait in leaders[: job.trials]}
         fresh = {key: task.score(rig.trial(gait, seconds, hold=bool(gait.steering))) for key, gait in distinct.items()}
     return Outcome(

@@ -14,7 +14,6 @@ from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
 
-
 NEAR_STALL_SECONDS = 0.75
 
 
@@ -167,7 +166,7 @@ class Trajectory:
         speeds = np.diff(self.angles, axis=-2, prepend=np.nan) / self.robot.period
         ticks = min(self.robot.ticks(NEAR_STALL_SECONDS), len(self))
         spells = sliding_window_view(self.robot.motors.is_straining(self.torques, speeds), ticks, axis=-2)
-        return spells.all(axis=-1).any(axis=(-2, -1))
+        return np.any(np.all(spells, axis=-1), axis=(-2, -1))
 
     @cached_property
     def tilt(self) -> Floats:

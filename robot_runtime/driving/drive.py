@@ -92,7 +92,7 @@ class Drive:
         return episode.finish(as_walked(gait, policy))
 
     def _follow(self, episode: Episode, policy: Policy, recovers: bool) -> None:
-        """A robot that has lost a leg can topple before its servos count as lost, so it braces at their first silence."""
+        """A robot can topple before its lost leg counts as lost, so it braces as soon as a whole leg is silent."""
         loop, legs = self._rig.loop, [list(joints) for joints in self._rig.robot.legs.values()]
 
         def has_silent_leg(observation: Observation) -> bool:

@@ -25,8 +25,9 @@ class SteeringSearchSettings:
     nudges: tuple[float, ...] = (0.15, 0.3, 0.15)
     patience_seconds: float = 8.0  # of CPU time, after which a large body gets no further rounds
     slower_paces: tuple[float, ...] = (0.55,)  # at which a knot must work too
+    ambition: float = 0.15  # share by which a condition in which the gait is slow is asked to catch up with the others
     near_enough: float = 0.15  # error at which an aim counts as met
-    finalists: int = 4  # of a step's tries, whose halfway points are walked too
+    finalists: int = 4  # of a step's tries, which are checked in turn until one is safe
     longest_step: float = 0.5  # rad, in any one term
     turning_unit: float = 0.3  # rad/s of error that counts as much as missing the whole speed
     sideways_weight: float = 0.9  # crabbing can be made up for, so it counts for less
@@ -37,7 +38,9 @@ class SteeringSearchSettings:
     rocking: float = (
         0.22  # rad of further tilt, beyond which a knot is too near a fall for a simulation to vouch for it
     )
-    checked_paces: tuple[float, ...] = (0.3, 0.75)  # at the end: a slow body has time to tip or to stall
+    minds_stalls: bool = True
+    least_authority: float = 0.1  # rad/s; a gait that cannot turn is useless, so with less it tries again, minding none
+    checked_paces: tuple[float, ...] = (0.3, 0.75)  # a slow body has time to tip or to stall
     least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
     standstill: float = 0.02  # m/s, below which a gait has no direction of its own
     start_strides: float = 0.75  # before a walk from standing is steady
@@ -48,9 +51,10 @@ class SteeringSearchSettings:
 
 SETTINGS = SteeringSearchSettings()
 MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
+# Enough to hold a line and to rank gaits.
 QUICK = SteeringSearchSettings(
-    aims=((0.85, 0.22),), patience_seconds=0, slower_paces=()
-)  # enough to hold a line and to rank gaits
+    aims=((0.85, 0.22),), patience_seconds=0, slower_paces=(), checked_paces=(), least_authority=-math.inf
+)
 
 
 def find_steering(
@@ -61,7 +65,11 @@ def find_steering(
     settings: SteeringSearchSettings = SETTINGS,
 ) -> Gait:
     """The gait, with a steering for the robot in that situation. No knot falls in simulation unless the gait does."""
-    return gait.with_steering(_Search(simulator, gait, situation, direction, settings).run())
+    steering = _Search(simulator, gait, situation, direction, settings).run()
+    if steering.authority < settings.least_authority:
+        bolder = _Search(simulator, gait, situation, direction, replace(settings, minds_stalls=False)).run()
+        steering = max(steering, bolder, key=lambda each: each.authority)
+    return gait.with_steering(steering)
 
 
 @dataclass(frozen=True)
@@ -97,13 +105,21 @@ class _Search:
             time.process_time() + settings.patience_seconds,
         )
         self._direction, self._is_strict, self._most_tilt = 0.0, True, np.inf
-        twists, (is_safe,) = self._walk(np.zeros((1, self._size)), settings.checking_strides)
+        plain = np.zeros((1, self._size))
+        twists, (is_safe,) = self._walk(plain, settings.checking_strides)
         twist = twists.mean(axis=1)[0]
-        self._most_tilt = twists[..., TILT].max() + settings.rocking
-        self._is_strict = bool(is_safe)  # a gait that itself drags the body or stalls need only stay steady
+        tilt, steady = twists[..., TILT].max(), simulator.robot.settings.max_tilt / 2
+        self._most_tilt = np.clip(steady, tilt + settings.rocking / 2, tilt + settings.rocking)
+        self._is_strict = bool(is_safe)  # a gait that itself drags the body or stalls need only stay upright
+        # A pace at which even the plain gait is unsafe can tell nothing.
+        self._checked_paces = [
+            pace for pace in settings.checked_paces if self._walk_in(situations[-1], pace, plain, 2)[1].all()
+        ]
         self._speed, bearing = math.hypot(*twist[:2]), math.atan2(twist[1], twist[0])
         is_aside = abs(bearing) > settings.forward_cone and self._speed > settings.standstill and not gait.suits
         self._direction = round(bearing * is_aside if direction is None else direction, 4)
+        own = np.hypot(*twists[0, :, :2].T)
+        self._speeds = np.clip(self._speed, own, (1 + settings.ambition) * own)
         unit = max(self._speed, settings.least_speed)
         units = unit, unit / settings.sideways_weight, settings.turning_unit, settings.load_unit, settings.tilt_unit
         self._weights, self._usual_effort = 1 / np.array(units), twists[0, :, EFFORT]
@@ -111,16 +127,18 @@ class _Search:
     def run(self) -> Steering:
         none = np.zeros(self._size)
         centre = self._nudged(none, self._walk(none[None])[0][0], self._settings.nudges[0])
-        centre = self._towards(centre, np.array([self._speed, 0, 0]), self._settings.near_enough / 2)
+        centre = self._towards(centre, self._aim(1, 0), self._settings.near_enough / 2)
         right, left = (self._side(centre, sign) for sign in (-1, 1))
         return self._measured(np.array([*right[::-1], centre.change, *left]), len(right))
 
     def _side(self, centre: _Point, sign: int) -> list[Floats]:
         points = [centre]
         for share, turning in self._settings.aims:
-            aim = np.array([share * self._speed, 0, sign * turning])
-            points.append(self._towards(points[-1], aim, self._settings.near_enough))
+            points.append(self._towards(points[-1], self._aim(share, sign * turning), self._settings.near_enough))
         return [point.change for point in points[1:]]
+
+    def _aim(self, share: float, turning: float) -> Floats:
+        return np.column_stack(np.broadcast_arrays(share * self._speeds, 0, turning))
 
     def _towards(self, point: _Point, aim: Floats, near_enough: float) -> _Point:
         """The first step uses the effects already known."""
@@ -139,35 +157,35 @@ class _Search:
         return _Point(change, twist, effects.reshape(2, self._size, -1), nudge)
 
     def _step(self, point: _Point, aim: Floats, origin: Floats) -> _Point:
-        """The best of several ways and lengths, or the point itself if none is nearer the aim.
-
-        The helm will pass through all that lies between it and the knot before, `origin`, so halfway must be safe too.
-        """
+        """The best of several ways and lengths, or the point itself if none is safe and nearer the aim."""
         miss, (down, up) = self._miss(point.twist, aim).mean(axis=0), point.effects * self._weights
         ways = [*_gauss_newton(down, up, miss), *_greedy(down, up, miss)]
         ways = [point.nudge * way for way in ways]
         ways = [way / max(1, np.abs(way).max() / self._settings.longest_step) for way in ways]
-        changes = point.change + np.array([length * way for way in ways for length in (0.4, 0.7, 1.0, 1.5)])
+        changes = (point.change + [length * way for way in ways for length in (0.4, 0.7, 1.0, 1.5)]).round(3)
         twists, safe = self._walk(changes)
         errors = np.where(safe, self._error(twists, aim), np.inf)
-        best = np.argsort(errors)[: self._settings.finalists]
-        if len(best := best[errors[best] < self._error(point.twist, aim)]):
-            best = best[self._walk((changes[best] + origin) / 2)[1]]
-        return replace(point, change=changes[best[0]], twist=twists[best[0]]) if len(best) else point
+        for best in np.argsort(errors)[: self._settings.finalists]:
+            if errors[best] < self._error(point.twist, aim) and self._is_safe_from(origin, changes[best]):
+                return replace(point, change=changes[best], twist=twists[best])
+        return point
+
+    def _is_safe_from(self, origin: Floats, change: Floats) -> bool:
+        """For longer, and at further paces. The helm passes through all that lies between knots, so halfway counts too."""
+        changes, situation = np.array([change, (change + origin) / 2]), self._conditions[-1][0]
+        return bool(self._walk(changes, self._settings.checking_strides)[1].all()) and all(
+            self._walk_in(situation, pace, changes, 2)[1].all() for pace in self._checked_paces
+        )
 
     def _measured(self, changes: Floats, centre: int) -> Steering:
-        """Walk every knot for longer. Each side ends before its first knot that is unsafe."""
-        settings, changes = self._settings, changes.round(3)
-        each, safe = self._walk(changes, settings.checking_strides)
+        """Walk every knot for longer, and keep those that turn more than the one before."""
+        settings = self._settings
+        each = self._walk(changes, settings.checking_strides)[0]
         twists, weights = each[:, len(settings.slower_paces) :, MOTION].mean(axis=1), self._weights[MOTION]
-        if settings.slower_paces:
-            safe &= self._is_safe_on_the_way_to(changes, centre)
         kept = [centre]
         for sign in (-1, 1):
             last = centre
             for number in range(centre + sign, -1 if sign < 0 else len(changes), sign):
-                if not safe[number]:
-                    break
                 if sign * (twists[number, 2] - twists[last, 2]) > settings.least_gain:
                     kept.append(last := number)
         kept.sort()
@@ -183,15 +201,6 @@ class _Search:
         reversible = bool(mirrors and safe_backwards.all())
         return Steering(made_for=self._gait.digest, direction=self._direction, reversible=reversible, knots=knots)
 
-    def _is_safe_on_the_way_to(self, changes: Floats, centre: int) -> Flags:
-        """Each knot, and halfway to it, at further paces. A pace at which even going straight is unsafe is left out."""
-        numbers, safe = np.arange(len(changes)), np.ones(len(changes), bool)
-        tried = np.vstack([changes, (changes + changes[numbers - np.sign(numbers - centre)]) / 2])
-        for pace in self._settings.checked_paces:
-            passed = self._walk_in(self._conditions[-1][0], pace, tried, 2)[1].reshape(2, -1).all(axis=0)
-            safe &= passed | ~passed[centre]
-        return safe
-
     def _error(self, twists: Floats, aim: Floats) -> Floats:
         return np.linalg.norm(self._miss(twists, aim), axis=-1).mean(axis=-1)
 
@@ -203,7 +212,7 @@ class _Search:
         """Each change's twist in each condition, and whether it is safe in all."""
         walks = (self._walk_in(situation, sign * pace, changes, strides) for situation, pace in self._conditions)
         twists, safe = (np.stack(parts, axis=1) for parts in zip(*walks, strict=True))
-        return twists, (safe & (twists[..., TILT] <= self._most_tilt)).all(axis=1)
+        return twists, safe.all(axis=1)
 
     def _walk_in(self, situation: Situation, pace: float, changes: Floats, strides: int = 1) -> tuple[Floats, Flags]:
         robot, skipped, stride = self._simulator.robot, self._settings.start_strides, self._stride / abs(pace)
@@ -216,7 +225,8 @@ class _Search:
             velocity = velocity * np.exp(-1j * self._direction)
             motion, measures = np.column_stack([velocity.real, velocity.imag, turning]) / abs(pace), walks.measures
             twists.append(np.nan_to_num(np.column_stack([motion, measures.load, walks.tilt])))
-            safe.append(measures.steady & ((measures.feasible & ~walks.stalls) | (not self._is_strict)))
+            is_gentle = (measures.feasible & ~(walks.stalls & self._settings.minds_stalls)) | (not self._is_strict)
+            safe.append(measures.upright & (walks.tilt <= self._most_tilt) & is_gentle)
         return np.concatenate(twists), np.concatenate(safe)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from firmware_bridge.units import Flags, Floats
+from robot_runtime.gaits.merit import coolness
 from robot_runtime.learning.fitness import arc_end, fitness
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.learning.learner import Learner
@@ -65,7 +66,8 @@ class ArcLearner(Learner):
             :, None
         ]
         measures = self.measures[:known]
-        so_far = fitness(arc_end(measures.velocity, measures.turning, horizons), settings.direction) * measures.feasible
+        worth = measures.feasible * coolness(measures.load) ** 2  # fitness is a square
+        so_far = fitness(arc_end(measures.velocity, measures.turning, horizons), settings.direction) * worth
         leaders = self.tried[np.argsort(-so_far)[:, : ARCS.leaders]]
         if known >= ARCS.scout_after and not settings.start:
             leaders[0] = rng.random(leaders[0].shape)
@@ -109,7 +111,10 @@ class _Model:
         rows = np.union1d(best, np.arange(known)[-ARCS.memory // 2 :]) if known > ARCS.memory else np.arange(known)
         measures = learner.measures[rows]
         self._known = self._features(learner.tried[rows])
-        values = np.column_stack([measures.velocity.real, measures.velocity.imag, measures.turning, ~measures.feasible])
+        has_load = measures.load > 0
+        self._usual_load = measures.load[has_load].sum() / max(has_load.sum(), 1)
+        motion = measures.velocity.real, measures.velocity.imag, measures.turning
+        values = np.column_stack([*motion, ~measures.feasible, np.where(has_load, measures.load - self._usual_load, 0)])
         self._posterior = Posterior(self._covariance(self._known), values, ARCS.noise)
         self._draws = rng.normal(size=(3, ARCS.draws))
 
@@ -117,7 +122,7 @@ class _Model:
         """An optimistic fitness for candidates shaped (horizons, candidates, size)."""
         features = self._features(candidates.reshape(-1, candidates.shape[-1]))
         covariance = self._covariance(features)
-        *means, risk = self._posterior.mean(covariance).T
+        *means, risk, load = self._posterior.mean(covariance).T
         spread = self._posterior.spread(
             covariance, ARCS.area_variance * (features[0] ** 2).sum(axis=1) + ARCS.shape_variance + ARCS.start_variance
         )
@@ -127,7 +132,8 @@ class _Model:
         )
         scores = fitness(arc_end(forward + 1j * left, turning, horizons[..., None]), self._settings.direction)
         hope = np.sort(scores, axis=-1)[..., int(ARCS.optimism * ARCS.draws)]
-        return hope - np.abs(hope) * risk.clip(0, 1).reshape(hope.shape)
+        worth = (1 - risk.clip(0, 1)) * coolness(load + self._usual_load) ** 2
+        return hope - np.abs(hope) * (1 - worth.reshape(hope.shape))
 
     def _features(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:
         """Two joints that swing out of phase enclose an area, and to first order the body moves by a sum of such areas.

@@ -18,12 +18,8 @@ from robot_runtime.storage.documents import require_same
 
 CHECKPOINT_SECONDS = 2.0
 REMEDY = "Start again with --force."
-COLUMNS = {
-    "end": "end",
-    "velocity": "velocity",
-    "turning": "turning",
-    "sound": "feasible",
-}  # in the file: in `Measures`
+# Each array's name in the file, and in `Measures`.
+COLUMNS = {"end": "end", "velocity": "velocity", "turning": "turning", "sound": "feasible", "load": "load"}
 
 
 @contextmanager
@@ -47,9 +43,10 @@ def checkpointing(path: Path, learner: Learner, imc: Controller) -> Iterator[Cal
 
 
 def pack(learners: Sequence[Learner], imc: Controller) -> Arrays:
-    """Learners that have had equally many trials."""
+    """Learners that have had equally many trials. A load that was not measured is stored as 0."""
     histories = [
-        {"tried": learner.tried} | {key: getattr(learner.measures, name) for key, name in COLUMNS.items()}
+        {"tried": learner.tried}
+        | {key: np.nan_to_num(getattr(learner.measures, name)) for key, name in COLUMNS.items()}
         for learner in learners
     ]
     trials = {name: np.stack([history[name] for history in histories]) for name in histories[0]}
@@ -71,8 +68,10 @@ def save_checkpoint(path: Path, settings: LearningSettings, arrays: Arrays) -> N
 
 def load_checkpoint(path: Path, settings: LearningSettings, fresh: Arrays) -> Arrays:
     """`fresh` is the packed state before any trial, which the file must match in all but its number of trials."""
-    saved, arrays = read_arrays(LearningSettings, path, "learning", 1, REMEDY)
-    require_same(path, dict(saved), dict(settings))
+    saved, arrays = read_arrays(LearningSettings, path, "learning", 2, REMEDY)
+    require_same(path, dict(saved) | {"format": settings.format}, dict(settings))
+    if saved.format.endswith("/1") and "turning" in arrays:  # which kept no loads
+        arrays["load"] = np.zeros(arrays["turning"].shape)
     trials = (*arrays.get("turning", np.zeros(0)).shape[1:], 0)[0]
     expected = {
         name: shape if name.startswith("imc.") else (shape[0], trials, *shape[2:])

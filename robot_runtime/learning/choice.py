@@ -4,17 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from robot_runtime.core.simulator import Simulator, Situation
+from firmware_bridge.units import Floats
+from robot_runtime.core.simulator import Simulator, Situation, with_and_without_wear
 from robot_runtime.core.trajectory import Trajectory
 from robot_runtime.diagnosis.diagnose import diagnose
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.gaits.merit import is_clearly_better, steerability
+from robot_runtime.gaits.merit import coolness, is_clearly_better, steerability
 from robot_runtime.gaits.steering_search import QUICK, find_steering
 from robot_runtime.learning.learner import Learner
 
 
 @dataclass(frozen=True)
 class ChoiceSettings:
+    screened: int = 100  # of the fastest trials, which are simulated with wear in the gears
     fittest: int = 2  # candidates by their fitness, which favours going straight
     fastest: int = 3  # and by their speed, since steering can straighten a gait
     turning_cost: float = 2.0  # share of that speed which is discounted for each rad/s of turning
@@ -37,7 +39,7 @@ def choose_gait(learner: Learner, simulator: Simulator, evidence: Trajectory | N
         diagnosis = diagnose(simulator, [evidence.until(learner.robot.ticks(SETTINGS.evidence_seconds))])
         situation = diagnosis.situation if diagnosis.fits else ()
     best, direction = learner.best, learner.settings.direction
-    if learner.settings.learner == "default" and len(candidates := _candidates(learner)) > 1:
+    if learner.settings.learner == "default" and len(candidates := _candidates(learner, simulator, situation)) > 1:
         speeds = {trial: _made_good(learner, trial, simulator, situation) for trial in candidates}
         best = max(speeds, key=speeds.__getitem__)
         if learner.settings.start and 0 in speeds and not is_clearly_better(speeds[best], speeds[0]):
@@ -46,12 +48,13 @@ def choose_gait(learner: Learner, simulator: Simulator, evidence: Trajectory | N
     return best, gait.suited_to(situation) if situation else gait
 
 
-def _candidates(learner: Learner) -> list[int]:
+def _candidates(learner: Learner, simulator: Simulator, situation: Situation) -> list[int]:
     measures, feasible = learner.measures, learner.measures.feasible
     speed = (measures.velocity * np.exp(-1j * learner.settings.direction)).real
     steerable_speed = speed - np.abs(speed) * SETTINGS.turning_cost * np.abs(measures.turning)
     chosen = [0] if learner.settings.start and feasible[0] else []
-    for scores, count in ((learner.fitness, SETTINGS.fittest), (steerable_speed, SETTINGS.fastest)):
+    worth = coolness(measures.load) * _share_kept_when_worn(learner, speed * feasible, simulator, situation)
+    for scores, count in ((learner.fitness * worth**2, SETTINGS.fittest), (steerable_speed * worth, SETTINGS.fastest)):
         wanted = len(chosen) + count
         for trial in np.flatnonzero(feasible)[np.argsort(-scores[feasible])].tolist():
             differences = np.sqrt(np.mean(np.square(learner.tried[chosen] - learner.tried[trial]), axis=1))
@@ -60,10 +63,22 @@ def _candidates(learner: Learner) -> list[int]:
     return chosen
 
 
+def _share_kept_when_worn(learner: Learner, speed: Floats, simulator: Simulator, situation: Situation) -> Floats:
+    """The fastest gaits often work only with ideal servos. Trials that are not screened keep nothing."""
+    settings, robot, shares = learner.settings, learner.robot, np.zeros(len(speed))
+    trials = np.argsort(-speed)[: SETTINGS.screened]
+    worn = with_and_without_wear(robot, situation)[-1]
+    walks = simulator.evaluate(settings.generator, learner.tried[trials], robot.settings.trial_seconds, worn)
+    kept = (walks.velocity * np.exp(-1j * settings.direction)).real * walks.upright / np.maximum(speed[trials], 1e-6)
+    shares[trials] = np.clip(np.nan_to_num(kept), 0, 1)
+    return shares
+
+
 def _made_good(learner: Learner, trial: int, simulator: Simulator, situation: Situation) -> float:
     """Between what the trial showed and what simulation expects, so that a gait that was lucky in either loses."""
     direction = learner.settings.direction
     steering = find_steering(simulator, learner.gait_of(trial), situation, direction, QUICK).steering
     assert steering
     measured = max((learner.measures.velocity[trial] * np.exp(-1j * direction)).real, 0)
-    return float(np.sqrt(measured * max(steering.velocity.real, 0))) * steerability(steering, SETTINGS.steerable)
+    worth = coolness(learner.measures.load)[trial] * steerability(steering, SETTINGS.steerable)
+    return float(np.sqrt(measured * max(steering.velocity.real, 0)) * worth)

@@ -20,7 +20,7 @@ from robot_runtime.storage.documents import Section
 class LearningSettings(Section):
     """Everything that decides which trials are walked. `direction` is in radians, left of forward."""
 
-    format: Literal["gaitkeeper-learning/1"] = "gaitkeeper-learning/1"
+    format: Literal["gaitkeeper-learning/1", "gaitkeeper-learning/2"] = "gaitkeeper-learning/2"
     robot: Identity
     generator: AnyGenerator
     learner: Literal["default", "paper"]

@@ -23,6 +23,7 @@ from robot_runtime.recovery.trials import StandingStarts, Trial, TrialRunner
 MAX_TRIALS = 20
 MAX_REFUSALS = 200
 MAX_CONFIRMED = 3  # new gaits that may fail their confirming walk before the recovery gives up
+CONFIRMED_SHARE = 0.75  # of the next gait's trial; a confirming walk below this has failed, and that gait has its turn
 RIVAL_SHARE = 0.55  # of the new gait's speed; if simulation expects less of the old one, it is not worth a walk
 
 
@@ -158,16 +159,19 @@ class Procedure:
         candidates = {result.proposal.gait.digest: result for result in reversed(self.search.ranking)}
         stopped = {trial.proposal.gait.digest for trial in self.trials if trial.walk.stopped_by}
         ranked = sorted((each for key, each in candidates.items() if key not in stopped), key=lambda each: -each.score)
-        for proposal in (result.proposal for result in ranked[:MAX_CONFIRMED]):
-            last = None
+        best: Trial | None = None
+        for result in ranked[:MAX_CONFIRMED]:
+            if best and best.score >= CONFIRMED_SHARE * result.score:
+                break
+            proposal, last = result.proposal, None
             if proposal.gait.valid_steering:
                 last = next((trial for trial in reversed(self.trials) if trial.proposal.gait == proposal.gait), None)
             else:
                 gait = self._think(find_steering, self._problem.simulator, proposal.gait, self.situation, 0.0)
                 proposal = replace(proposal, gait=gait.suited_to(self.situation))
             if (trial := self._confirmed(proposal, last)) and not trial.walk.stopped_by:
-                return trial
-        return None
+                best = trial if best is None or trial.score > best.score else best
+        return best
 
     def _confirmed(self, proposal: Proposal, last: Trial | None) -> Trial | None:
         try:

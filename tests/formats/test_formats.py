@@ -39,7 +39,9 @@ def models(path):
 
 
 def trials_resumed(path):
-    settings = read_arrays(LearningSettings, path, "learning", 1, "")[0]
+    settings = read_arrays(LearningSettings, path, "learning", 2, "")[0].model_copy(
+        update={"format": "gaitkeeper-learning/2"}
+    )
     learners, imc = [make_learner(ROBOT, settings)], make_controller(settings.imc, ROBOT, (5,))
     checkpoint.unpack(checkpoint.load_checkpoint(path, settings, checkpoint.pack(learners, imc)), learners, imc)
     return learners[0].tried.shape
@@ -61,6 +63,7 @@ FILES = {
     "outcome2.yaml": (lambda path: read_document(Outcome, path, "outcome", 2).turned is not None, True),
     "gait2.yaml": (lambda path: gk.load_gait(ROBOT, path).valid_steering.trim is not None, True),
     "learning.npz": (trials_resumed, (5, 13)),
+    "learning2.npz": (trials_resumed, (5, 13)),
     "models.npz": (models, (4,)),
     "log.mcap": (lambda path: (read_log(path).robot().name, read_log(path).events[0].joint), ("snake", "leg0_hip")),
 }
@@ -95,7 +98,9 @@ def test_a_newer_version_asks_for_an_upgrade(opened, name, tmp_path):
     content = re.sub(rb"(gaitkeeper-[a-z]+)/[12]", rb"\1/9", (HERE / name).read_bytes())
     if name.endswith(".npz"):
         arrays = dict(np.load(HERE / name))
-        np.savez(tmp_path / name, **arrays | {"header": str(arrays["header"]).replace('/1"', '/99"')})
+        np.savez(
+            tmp_path / name, **arrays | {"header": str(arrays["header"]).replace('/1"', '/99"').replace('/2"', '/99"')}
+        )
         content = (tmp_path / name).read_bytes()
     with pytest.raises(gk.BadInput, match="Upgrade"):
         opened(name, content)

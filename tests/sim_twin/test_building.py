@@ -9,7 +9,6 @@ import pytest
 import gaitkeeper as gk
 from robot_runtime.repertoire.maps import make_map
 from robot_runtime.repertoire.operators import paper
-from sim_twin.simulation import open_engine
 from sim_twin.simulator import EngineSimulator
 from tests.support import wait_until
 
