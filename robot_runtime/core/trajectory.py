@@ -14,6 +14,7 @@ from robot_runtime.core.tick import Tick
 from robot_runtime.description.robot import Robot
 from robot_runtime.pose.source import Pose
 
+SWAY_SECONDS = 4.0  # over which a heading is averaged: a stride at the slowest useful pace
 NEAR_STALL_SECONDS = 0.75
 
 
@@ -136,22 +137,32 @@ class Trajectory:
 
     @property
     def velocities(self) -> tuple[np.ndarray, Floats]:
-        """For each tick: m/s forward plus i times m/s left in the body's frame, and rad/s."""
-        midway = (self.headings[..., 1:] + self.headings[..., :-1]) / 2
+        """For each tick: m/s forward plus i times m/s left in the body's frame, and rad/s.
+
+        A body may swing far to each side in every stride, so its frame is that of its mean heading.
+        """
+        half = self.robot.ticks(SWAY_SECONDS / 2)
+        padding = [(0, 0)] * (self.headings.ndim - 1) + [(half, half)]
+        padded = np.pad(self.headings, padding, "reflect", reflect_type="odd")
+        windows = sliding_window_view(padded, 2 * half + 1, axis=-1)
+        means = np.nansum(windows, axis=-1) / np.maximum(np.isfinite(windows).sum(axis=-1), 1)
+        midway = (means[..., 1:] + means[..., :-1]) / 2
         return np.diff(self.path) * np.exp(-1j * midway) / self.robot.period, np.diff(self.headings) / self.robot.period
 
-    def stride_means(self, stride: float, skipped: float) -> tuple[np.ndarray, Floats, np.ndarray]:
-        """Over whole strides, after the first `skipped` ones, so that neither the start nor the body's sway counts.
+    def stride_means(self, stride: float, skipped: float) -> tuple[np.ndarray, Floats]:
+        """The velocity in the frame of the body's mean heading, and the rate of turn.
 
-        Gives the velocity in the body's frame, the rate of turn, and the velocity in the frame of the start.
+        They are over whole strides, after the first `skipped` ones, so that neither the start nor the sway counts.
         """
-        start = min(skipped * stride, self.seconds / 2)
+        start, period = min(skipped * stride, self.seconds / 2), self.robot.period
         length = stride * int((self.seconds - start) / stride + 1e-6) or self.seconds - start
         # The share of each tick that lies in those strides.
-        edges = np.arange(len(self) + 1) * self.robot.period
+        edges = np.arange(len(self) + 1) * period
         weights = np.diff(np.clip(edges, start, start + length)) / length
-        velocity, turning = self.velocities
-        return velocity @ weights, turning @ weights, np.diff(self.path) @ weights / self.robot.period
+        turning = np.diff(self.headings) @ weights / period
+        middle = (self.headings[..., 1:] + self.headings[..., :-1]) / 2 @ weights
+        means = middle[..., None] + turning[..., None] * (edges[1:] - period / 2 - start - length / 2)
+        return (np.diff(self.path) * np.exp(-1j * means)) @ weights / period, turning
 
     @property
     def loads(self) -> Floats:

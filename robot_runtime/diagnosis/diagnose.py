@@ -22,7 +22,7 @@ class DiagnosisSettings:
     finalists: int = 12  # suspects that stay under suspicion after a round
     evidence: float = 3.5  # by how much a further damage must lower the mismatch
     unlikely: float = 5.0  # by how much a less likely explanation of silence must, to win
-    tie: float = 1.0  # within which the worse size of a damage is supposed: a short leg in the air could be any length
+    tie: float = 1.0  # within which the middle size of a damage is supposed: a short leg in the air could be any length
     whole_robot: float = 0.3  # more for each joint, for damage that touches them all and so can soak up any gap
     # Differences that two honest engines show: rad in a joint's angle, and each channel of `Pose.motion_since`.
     angle_slack: float = 0.008
@@ -79,7 +79,8 @@ def diagnose(simulator: Simulator, walks: Sequence[Trajectory], seconds: float =
     for number in range(len(certain), len(damage)):
         sizes = [(*damage[:number], each, *damage[number + 1 :]) for each in resized(damage[number])]
         least = min(mismatch(delay, wear, each) for each in sizes)
-        damage = next(each for each in sizes if mismatch(delay, wear, each) <= least + SETTINGS.tie)
+        tied = [each for each in sizes if mismatch(delay, wear, each) <= least + SETTINGS.tie]
+        damage = tied[(len(tied) - 1) // 2]
     wear = min([wear, *wears], key=lambda wear: mismatch(delay, wear, damage))
     return Diagnosis((*damage, *wear), _fits(latest, replay(latest, (*damage, *wear), delay)))
 

@@ -29,6 +29,7 @@ class SteeringSettings:
     lookahead_strides: float = 3.5  # the robot heads for the point of its line that is this far ahead
     steepest_return: float = 0.6  # rad, to its line
     largest_lag: float = 1.0  # rad; heading that a robot could not keep up with is not owed for ever
+    heading_first: float = 0.15  # rad/s of commanded turn, from which it no longer faces aside to make up for crabbing
     line_memory: float = 0.3  # rad of commanded turn, over which the old line is forgotten
     speed_ratios: tuple[float, float] = (0.25, 2.5)  # believable bounds on the real speed over the simulated
     pace_rate: float = 1.5  # per second, so that starting and stopping take under a second
@@ -114,7 +115,7 @@ class SteeredGait(Policy):
         self._helm, self._pace, self._wanted_turning = zeros + self._steering.straight, zeros, zeros
         self._speed_ratio, self._turning_error, self._drift = zeros + 1, zeros, zeros + self._velocity
         self._heading_error, self._offset, self._behind, self._wanted_speed = zeros, zeros, zeros, zeros
-        self._angles, self._played_straight = self._robot.stand, zeros
+        self._angles, self._played_straight, self._mean_heading_error = self._robot.stand, zeros, zeros
         remembered = self._robot.ticks(self._stride / SETTINGS.slowest_pace)
         self._recent = np.zeros((len(_Progress._fields), *self._batch, remembered))  # newest first
         self._settled: Floats = np.zeros((len(_Progress._fields), *self._batch))
@@ -143,7 +144,7 @@ class SteeredGait(Policy):
     def take_over(self, other: "SteeredGait") -> None:
         """Keep to the line that another policy was holding. If it walked the same gait, carry on in mid-stride."""
         self._heading_error, self._offset = other._heading_error, other._offset
-        self._angles = other._angles
+        self._angles, self._mean_heading_error = other._angles, other._mean_heading_error
         if other.gait.digest == self.gait.digest:
             self._time = other._time
 
@@ -180,6 +181,7 @@ class SteeredGait(Policy):
         on_line = travel * np.exp(1j * (self._heading_error + (turn - wanted_turn) / 2))
         self._heading_error = np.clip(self._heading_error + turn - wanted_turn, -math.pi / 2, math.pi / 2)
         self._offset = (self._offset + on_line.imag) * np.exp(-np.abs(wanted_turn) / SETTINGS.line_memory)
+        travel = on_line * np.exp(-1j * self._mean_heading_error)  # in the body's frame, without its sway
         most = SETTINGS.catching_up / SETTINGS.speed_gain * self._stride * self._speed
         self._behind = np.clip(self._behind + self._wanted_speed * period - travel.real, -2 * most, 2 * most)
         newest = _Progress(
@@ -203,6 +205,7 @@ class SteeredGait(Policy):
         # The first stride starts from standing, and says little about the rest.
         weight = played * np.clip(self._played / self._stride - 1.5, 0, 1) * self._size
         stride = _Progress(*means)
+        self._mean_heading_error = stride.heading_error
         straight = weight * (stride.wanted_turn < SETTINGS.straight_enough)
         self._settled += (means - self._settled / (SETTINGS.trim_strides * self._stride)) * straight
         self._played_straight = self._played_straight + straight
@@ -228,6 +231,7 @@ class SteeredGait(Policy):
         lookahead = SETTINGS.lookahead_strides * self._stride * self._speed * self._speed_ratio
         back = np.clip(np.arctan(sign * stride.offset / lookahead), -SETTINGS.steepest_return, SETTINGS.steepest_return)
         crab = np.clip(np.angle(self._drift), -SETTINGS.largest_lag, SETTINGS.largest_lag)
+        crab = crab * np.maximum(1 - np.abs(self._wanted_turning) / SETTINGS.heading_first, 0)
         known = np.minimum(self._played / self._stride, 1) ** 2
         return -SETTINGS.heading_gain / self._stride * (known * (stride.heading_error + back) + crab)
 

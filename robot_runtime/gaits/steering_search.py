@@ -5,7 +5,6 @@ lead from going straight, through ever tighter arcs, to turning on the spot. Eac
 """
 
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -23,7 +22,7 @@ class SteeringSearchSettings:
     aims: tuple[tuple[float, float], ...] = ((0.95, 0.15), (0.75, 0.32), (0.4, 0.45), (0.0, 0.5))
     # Rad of each round of nudges at an aim. The first is well above the noise of contacts, yet nearly linear.
     nudges: tuple[float, ...] = (0.15, 0.3, 0.15)
-    patience_seconds: float = 8.0  # of CPU time, after which a large body gets no further rounds
+    simulated_seconds: float = 3000.0  # after which an aim gets one step, with the effects already known
     slower_paces: tuple[float, ...] = (0.55,)  # at which a knot must work too
     ambition: float = 0.15  # share by which a condition in which the gait is slow is asked to catch up with the others
     near_enough: float = 0.15  # error at which an aim counts as met
@@ -53,7 +52,7 @@ SETTINGS = SteeringSearchSettings()
 MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
 # Enough to hold a line and to rank gaits.
 QUICK = SteeringSearchSettings(
-    aims=((0.85, 0.22),), patience_seconds=0, slower_paces=(), checked_paces=(), least_authority=-math.inf
+    aims=((0.85, 0.22),), simulated_seconds=0, slower_paces=(), checked_paces=(), least_authority=-math.inf
 )
 
 
@@ -100,10 +99,7 @@ class _Search:
             (each, 1.0) for each in situations
         ]
         self._waveform, self._stride = gait.waveform(simulator.robot), gait.stride_seconds(simulator.robot)
-        self._size, self._deadline = (
-            TERMS * len(simulator.robot.servos),
-            time.process_time() + settings.patience_seconds,
-        )
+        self._size, self._budget = TERMS * len(simulator.robot.servos), settings.simulated_seconds
         self._direction, self._is_strict, self._most_tilt = 0.0, True, np.inf
         plain = np.zeros((1, self._size))
         twists, (is_safe,) = self._walk(plain, settings.checking_strides)
@@ -128,14 +124,14 @@ class _Search:
         none = np.zeros(self._size)
         centre = self._nudged(none, self._walk(none[None])[0][0], self._settings.nudges[0])
         centre = self._towards(centre, self._aim(1, 0), self._settings.near_enough / 2)
-        right, left = (self._side(centre, sign) for sign in (-1, 1))
-        return self._measured(np.array([*right[::-1], centre.change, *left]), len(right))
-
-    def _side(self, centre: _Point, sign: int) -> list[Floats]:
-        points = [centre]
-        for share, turning in self._settings.aims:
-            points.append(self._towards(points[-1], self._aim(share, sign * turning), self._settings.near_enough))
-        return [point.change for point in points[1:]]
+        right, left = [centre], [centre]
+        for (
+            share,
+            turning,
+        ) in self._settings.aims:  # the gentle turns matter most, so they have first call on the budget
+            for side, sign in ((right, -1), (left, 1)):
+                side.append(self._towards(side[-1], self._aim(share, sign * turning), self._settings.near_enough))
+        return self._measured(np.array([point.change for point in (*right[:0:-1], *left)]), len(right) - 1)
 
     def _aim(self, share: float, turning: float) -> Floats:
         return np.column_stack(np.broadcast_arrays(share * self._speeds, 0, turning))
@@ -144,7 +140,7 @@ class _Search:
         """The first step uses the effects already known."""
         origin = point.change
         for nudge in (None, *self._settings.nudges):
-            if self._error(point.twist, aim) < near_enough or (nudge and time.process_time() >= self._deadline):
+            if self._error(point.twist, aim) < near_enough or (nudge and self._budget <= 0):
                 break
             point = self._step(self._nudged(point.change, point.twist, nudge) if nudge else point, aim, origin)
         return point
@@ -219,9 +215,10 @@ class _Search:
         times = pace * tick_ends(robot, (skipped + strides) * stride + robot.period / 2)
         goals = limited(robot, self._waveform(times) + offsets(changes[:, None], times / self._stride), abs(pace))
         twists, safe = [], []
+        self._budget -= goals[..., 0].size * robot.period
         for first in range(0, len(goals), MAX_CHUNK):
             walks = self._simulator.play(goals[first : first + MAX_CHUNK], situation)
-            velocity, turning, _ = walks.stride_means(stride, skipped)
+            velocity, turning = walks.stride_means(stride, skipped)
             velocity = velocity * np.exp(-1j * self._direction)
             motion, measures = np.column_stack([velocity.real, velocity.imag, turning]) / abs(pace), walks.measures
             twists.append(np.nan_to_num(np.column_stack([motion, measures.load, walks.tilt])))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from firmware_bridge.units import Floats, Indices
-from robot_runtime.core.simulator import Situation
+from robot_runtime.core.simulator import Situation, limited, tick_ends
 from robot_runtime.core.trajectory import Measures
 from robot_runtime.gaits.merit import steerability
 from robot_runtime.gaits.steering_search import QUICK, find_steering
@@ -34,6 +34,8 @@ class ModelSearchSettings:
     bred_listed: int = 8
     cells_listed: int = 8  # the best gaits bred are close kin and fail together, so half of the places go to cells
     variants: int = 2  # of the physics, in which those walk again
+    slow_pace: float = 0.33  # at which they walk too, since a gait that relies on its momentum cannot be driven slowly
+    slow_cost: float = 0.3  # share of its speed that a gait gives up, if it fails at that
     steered: int = 3  # of those, for which a steering is then sought
     steerable: float = 0.15  # rad/s that the quick search must reach
 
@@ -109,6 +111,8 @@ class ModelSearch:
         ]
         scores = np.mean([task.score_at(run.end, self._seconds) for run in runs], axis=0)
         drawbacks = scores - np.mean([self._merit_of(run, self._seconds) for run in runs], axis=0)
+        if not self._problem.robot.mounted:
+            drawbacks += self._settings.slow_cost * np.abs(scores) * self._lost_when_slow(self._gaits[rows], scores)
         descriptors = make_map(self._problem.robot, task.descriptor).descriptors(runs[0])
         safe = np.flatnonzero(np.all([run.upright for run in runs], axis=0))
         proposals = [
@@ -122,6 +126,15 @@ class ModelSearch:
             for row, descriptor in zip(rows[safe], descriptors[safe], strict=True)
         ]
         return Shortlist(proposals, scores[safe], drawbacks[safe]) if proposals else None
+
+    def _lost_when_slow(self, gaits: Floats, speeds: Floats) -> Floats:
+        """The share of its way that each gait loses at a slow pace. It loses all if it then tips or stalls."""
+        robot, pace = self._problem.robot, self._settings.slow_pace
+        waveform = self._repertoire.header.generator.waveform(robot, gaits[:, None])
+        goals = limited(robot, waveform(pace * tick_ends(robot, self._glimpse / pace)), pace)
+        walks = self._problem.simulator.play(goals, self._situation)
+        kept = np.abs(walks.measures.end) / np.maximum(speeds * self._glimpse, 1e-6)
+        return 1 - np.minimum(np.nan_to_num(kept), 1) * (walks.measures.steady & ~walks.stalls)
 
     def _steered(self, shortlist: Shortlist) -> Shortlist:
         """The best few, with a first steering. What is expected of each is now the speed that it makes good."""

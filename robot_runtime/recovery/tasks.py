@@ -11,6 +11,7 @@ from firmware_bridge.units import Floats
 from robot_runtime.control.walk import Walk, describe
 from robot_runtime.core.trajectory import Measures
 from robot_runtime.description.robot import Robot
+from robot_runtime.gaits.merit import coolness
 from robot_runtime.recovery.ite import REACHING, WALKING, Constants
 from robot_runtime.repertoire.repertoire import Repertoire
 
@@ -51,7 +52,7 @@ class Task(ABC):
 class Walking(Task):
     descriptor, constants, failure = "contact", WALKING, 0.0
     SWERVE, TURN = 0.3, 0.15  # cost of a metre to the side, and share of the speed lost per radian turned
-    COOL_LOAD = 0.5  # beyond this RMS share of the stall torque, a servo runs hot
+    HEAT = 0.5  # share of the speed lost at a hopeless load
 
     def prior(self, repertoire: Repertoire) -> Floats:
         return repertoire.performance
@@ -66,7 +67,7 @@ class Walking(Task):
         return walk.stopped_by.message if walk.stopped_by else describe(self.score(walk), walk.turned)
 
     def drawbacks(self, measures: Measures, seconds: float) -> Floats:
-        shares = self.TURN * np.abs(measures.turn) + 2 * np.maximum(measures.load - self.COOL_LOAD, 0)
+        shares = self.TURN * np.abs(measures.turn) + self.HEAT * (1 - coolness(measures.load))
         return (self.SWERVE * np.abs(measures.end.imag) + shares * np.abs(measures.end.real)) / seconds
 
 
