@@ -69,7 +69,7 @@ class Emulator:
         reading = self.shafts.read()
         shafts = self.zeros + self.directions * reading.position / self._tick_angle
         speeds, torques = self.directions * reading.velocity, self.directions * reading.torque
-        for servo, present, *felt in zip(
+        for servo, present, *sensed in zip(
             self.servos,
             reading.answered & ~self.unplugged,
             shafts.tolist(),
@@ -78,8 +78,8 @@ class Emulator:
             strict=True,
         ):
             servo.plugged = bool(present)
-            if not np.isnan(felt[0]):
-                servo.sense(felt[0], felt[1], felt[2] / servo.model.stall_torque)
+            if not np.isnan(sensed[0]):
+                servo.sense(sensed[0], sensed[1], sensed[2] / servo.model.stall_torque)
 
     def _exchange(self) -> None:
         data, baud = self.terminal.read()

@@ -16,7 +16,7 @@ from robot_runtime.core.policy import Policy
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.open_loop import OpenLoop
 from robot_runtime.gaits.steered import SteeredGait
-from robot_runtime.gaits.steering_search import find_steering
+from robot_runtime.gaits.steering_search import LINE, SETTINGS, find_steering
 from robot_runtime.pose.tape import TapeMeasure
 
 GENTLE_SIZE = 0.6  # of a gait. Feet then stay low enough to catch a body that tips, and still show what is wrong
@@ -101,7 +101,7 @@ class Rig(Session):
         if self.pose_source is None:
             raise BadInput(f"{job} must measure how far the body goes. Use the twin, or give a real robot --pose.")
 
-    def prepare(self, gait: Gait | Policy, steered: bool, name: str = "gait") -> Policy:
+    def prepare(self, gait: Gait | Policy, steered: bool, turns: bool = False) -> Policy:
         """The policy that walks it, ready to start. For real servos, it has passed its rehearsal."""
         if isinstance(gait, Policy):
             if self.handling.real and self.simulator:
@@ -109,20 +109,22 @@ class Rig(Session):
             gait.reset()
             return gait
         gait.require_fit(self.robot)
-        gait = self.steered(gait) if steered else gait
+        gait = self.steered(gait, turns) if steered else gait
         if self.handling.real and self.simulator:
             self.while_standing(rehearse_gait, self.simulator, gait, self.loop.health.missing, steered)
-        return SteeredGait(self.robot, gait, name) if steered else OpenLoop.of(self.robot, gait)
+        return SteeredGait(self.robot, gait, "gait") if steered else OpenLoop.of(self.robot, gait)
 
-    def steered(self, gait: Gait) -> Gait:
-        """A gait that has no steering gets one, for the damage that it suits."""
+    def steered(self, gait: Gait, turns: bool = True) -> Gait:
+        """A gait that has no steering gets one, for the damage that it suits. Without `turns`, it only holds a line."""
         if gait.valid_steering:
             return gait
         if self.simulator is None or self.robot.mounted:
             raise BadInput("Only a robot that walks can be steered, and it needs a simulator. Open it with `connect`.")
-        key = gait.model_dump_json()
+        key, settings = (gait.model_dump_json(), turns), SETTINGS if turns else LINE
         if key not in self._steered:
-            self._steered[key] = self.while_standing(find_steering, self.simulator, gait, gait.situation)
+            self._steered[key] = self.while_standing(
+                find_steering, self.simulator, gait, gait.situation, None, settings
+            )
         return self._steered[key]
 
     def identity_of(self, policy: Policy) -> object:
@@ -131,7 +133,7 @@ class Rig(Session):
         return type(policy), walked, self.handling.imc or policy.imc
 
     @cached_property
-    def _steered(self) -> dict[str, Gait]:
+    def _steered(self) -> dict[tuple[str, bool], Gait]:
         return {}
 
     def _measured(self, walk: Walk) -> Walk:

@@ -139,7 +139,7 @@ class Trajectory:
     def velocities(self) -> tuple[np.ndarray, Floats]:
         """For each tick: m/s forward plus i times m/s left in the body's frame, and rad/s.
 
-        A body may swing far to each side in every stride, so its frame is that of its mean heading.
+        A body may swing far to each side in every stride, so both go by its mean heading.
         """
         half = self.robot.ticks(SWAY_SECONDS / 2)
         padding = [(0, 0)] * (self.headings.ndim - 1) + [(half, half)]
@@ -147,7 +147,7 @@ class Trajectory:
         windows = sliding_window_view(padded, 2 * half + 1, axis=-1)
         means = np.nansum(windows, axis=-1) / np.maximum(np.isfinite(windows).sum(axis=-1), 1)
         midway = (means[..., 1:] + means[..., :-1]) / 2
-        return np.diff(self.path) * np.exp(-1j * midway) / self.robot.period, np.diff(self.headings) / self.robot.period
+        return np.diff(self.path) * np.exp(-1j * midway) / self.robot.period, np.diff(means) / self.robot.period
 
     def stride_means(self, stride: float, skipped: float) -> tuple[np.ndarray, Floats]:
         """The velocity in the frame of the body's mean heading, and the rate of turn.

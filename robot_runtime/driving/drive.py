@@ -13,7 +13,7 @@ from robot_runtime.control.rig import Rig, as_walked
 from robot_runtime.control.walk import Walk
 from robot_runtime.core.events import DAMAGE, Event, EventKind
 from robot_runtime.core.observation import Observation
-from robot_runtime.core.pilot import Pilot
+from robot_runtime.core.pilot import Pilot, StraightAhead
 from robot_runtime.core.policy import Policy
 from robot_runtime.core.simulator import Simulator
 from robot_runtime.diagnosis.diagnose import Diagnosis
@@ -74,7 +74,7 @@ class Drive:
         episode = Episode(rig, Terms(seconds, self._pilot, stops, damage, record=record))
         if recovers and self._problem:
             rig.executor.warm_up(partial(_load_simulator, self._problem.simulator))
-        policy = rig.prepare(gait, self._steered)
+        policy = rig.prepare(gait, self._steered, turns=not isinstance(self._pilot, StraightAhead))
         if recovers and isinstance(policy, SteeredGait) and (lost := self._unexpectedly_missing(policy.gait)):
             cold_start = Event(
                 0, EventKind.SERVO_LOST, lost[0], f"its gait is not one for a robot without {', '.join(lost)}"

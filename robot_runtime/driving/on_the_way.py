@@ -17,7 +17,7 @@ from robot_runtime.core.simulator import Simulator, Situation
 from robot_runtime.core.trajectory import Trajectory
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.steered import SteeredGait
-from robot_runtime.gaits.steering_search import QUICK, find_steering
+from robot_runtime.gaits.steering_search import QUICK, THOROUGH, find_steering
 from robot_runtime.recovery.search import Proposal
 from robot_runtime.recovery.trials import Trial, TrialRunner
 
@@ -86,7 +86,7 @@ class OnTheWay(TrialRunner):
         """The gait was tried with a first steering. It walks on with that, while one for tighter turns is found."""
         if self.policy.gait.digest != trial.gait.digest or self._size < 1:
             self.switch_to(trial.gait, "best trial")
-        gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0)
+        gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0, THOROUGH)
         return replace(trial, walk=replace(trial.walk, gait=gait))
 
     def switch_to(self, gait: Gait, name: str) -> SteeredGait:

@@ -45,6 +45,8 @@ class PlacesSettings:
     turning_gain: float = 0.7  # rad/s for each radian off the bearing; the gait answers about a second late
     straight_on: float = 0.05  # rad off the bearing that is left alone, so that the command is mostly steady
     turn_first: float = 1.2  # rad off the bearing at which it turns as tightly as it can
+    tight: float = 0.6  # share of its turning radius that it then asks for, since one side may turn tighter than that
+    clearance: float = 1.3  # turning radii from a place that it would circle, at which it turns back
     approach_seconds: float = 2.0  # it slows so as to be this far from the place, and can still turn to it
     blind_seconds: float = 5.0  # for which it stands and waits, when tracking is lost
     stuck_seconds: float = 60.0  # without getting nearer, after which it gives up: time for a recovery and a full turn
@@ -65,6 +67,7 @@ class Places(Pilot):
         self.places, self._tolerance, self._period = [complex(*place) for place in places], tolerance, period
         self.passed, self.distance = 0, abs(self.places[0])
         self._origin: Pose | None = None
+        self._is_clearing = False
         self._progress = math.inf, 0.0  # the distance at the last progress, and its time
         self._facing, self._drift, self._nearest, self._blind_for = 1 + 0j, 0j, math.inf, 0.0
 
@@ -102,9 +105,12 @@ class Places(Pilot):
         error = cmath.phase(way / course) if course else 0.0
         turning = min(SETTINGS.turning_gain * max(abs(error) - SETTINGS.straight_on, 0), reach.turning)
         speed = min(EAGERNESS * reach.speed, max(abs(way) / SETTINGS.approach_seconds, reach.speed / 3))
-        speed = max(speed * (1 - (error / SETTINGS.turn_first) ** 2), turning * reach.radius)
-        centre = 1j * reach.radius
-        if abs(cmath.rect(abs(way), abs(error)) - centre) < reach.radius - SETTINGS.aim * self._tolerance:
+        tightest = SETTINGS.tight * turning * reach.radius
+        speed = max(speed * (1 - (error / SETTINGS.turn_first) ** 2), tightest)
+        from_centre = abs(cmath.rect(abs(way), abs(error)) - 1j * reach.radius)  # of the circle that it can turn on
+        room = SETTINGS.clearance * reach.radius if self._is_clearing else reach.radius - SETTINGS.aim * self._tolerance
+        self._is_clearing = from_centre < room and abs(error) > SETTINGS.turn_first / 2
+        if self._is_clearing:
             speed, turning = reach.speed, 0  # it would only circle the place, so it first gets further from it
         return Twist.towards(reach.direction, speed, math.copysign(turning, error))
 

@@ -29,6 +29,7 @@ class SteeringSettings:
     lookahead_strides: float = 3.5  # the robot heads for the point of its line that is this far ahead
     steepest_return: float = 0.6  # rad, to its line
     largest_lag: float = 1.0  # rad; heading that a robot could not keep up with is not owed for ever
+    owed_turn: float = 0.2  # rad; what a turn lags beyond this is forgotten, or the robot would overshoot at its end
     heading_first: float = 0.15  # rad/s of commanded turn, from which it no longer faces aside to make up for crabbing
     line_memory: float = 0.3  # rad of commanded turn, over which the old line is forgotten
     speed_ratios: tuple[float, float] = (0.25, 2.5)  # believable bounds on the real speed over the simulated
@@ -48,7 +49,8 @@ class SteeringSettings:
 
 
 SETTINGS = SteeringSettings()
-LEAST_TURNING = 0.05  # rad/s that any gait is taken to manage, so that no radius is infinite
+# Any gait is taken to manage this much, in m/s and rad/s, because they are the units in which its arcs are compared.
+LEAST_SPEED, LEAST_TURNING = 0.02, 0.05
 
 
 class _Progress(NamedTuple):
@@ -76,7 +78,7 @@ class SteeredGait(Policy):
         self._waveform, self._stride = gait.waveform(robot), gait.stride_seconds(robot)
         self._forward, self._turning, self._changes = map(self._steering.column, ("forward", "turning", "change"))
         self._helms, self._velocity = self._steering.helms, self._steering.velocity
-        self._speed = max(abs(self._velocity), 1e-3)
+        self._speed = max(abs(self._velocity), LEAST_SPEED)
         # A fine table of the arcs, because their tightness is not linear in the helm.
         self._fine_helms = np.linspace(0, self._helms[-1], 8 * len(self._helms))
         self._fine_forward, self._fine_turning = self._expected(self._fine_helms)
@@ -180,6 +182,8 @@ class SteeredGait(Policy):
         wanted_turn = self._wanted_turning * period
         on_line = travel * np.exp(1j * (self._heading_error + (turn - wanted_turn) / 2))
         self._heading_error = np.clip(self._heading_error + turn - wanted_turn, -math.pi / 2, math.pi / 2)
+        lag = self._mean_heading_error - np.clip(self._mean_heading_error, -SETTINGS.owed_turn, SETTINGS.owed_turn)
+        self._heading_error = self._heading_error - lag * np.minimum(np.abs(wanted_turn) / SETTINGS.line_memory, 1)
         self._offset = (self._offset + on_line.imag) * np.exp(-np.abs(wanted_turn) / SETTINGS.line_memory)
         travel = on_line * np.exp(-1j * self._mean_heading_error)  # in the body's frame, without its sway
         most = SETTINGS.catching_up / SETTINGS.speed_gain * self._stride * self._speed
@@ -233,7 +237,10 @@ class SteeredGait(Policy):
         crab = np.clip(np.angle(self._drift), -SETTINGS.largest_lag, SETTINGS.largest_lag)
         crab = crab * np.maximum(1 - np.abs(self._wanted_turning) / SETTINGS.heading_first, 0)
         known = np.minimum(self._played / self._stride, 1) ** 2
-        return -SETTINGS.heading_gain / self._stride * (known * (stride.heading_error + back) + crab)
+        under_way = np.minimum(np.abs(self._wanted_speed) / (SETTINGS.creep * self._speed), 1)  # or it has no line
+        return (
+            -SETTINGS.heading_gain / self._stride * (known * stride.heading_error + under_way * (known * back + crab))
+        )
 
     def _controls(self, speed: Floats, turning: Floats) -> tuple[Floats, Floats]:
         """The helm and the pace that give this twist. If that takes more than full pace, the turn comes first."""

@@ -43,6 +43,7 @@ class SteeringSearchSettings:
     least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
     standstill: float = 0.02  # m/s, below which a gait has no direction of its own
     start_strides: float = 0.75  # before a walk from standing is steady
+    strides: int = 1  # over which a change is judged, after that
     checking_strides: int = 3  # over which the knots are measured at the end
     least_gain: float = 0.01  # rad/s by which a knot must turn more than the last
     forward_cone: float = math.radians(50)  # a gait that goes further aside than this was meant to
@@ -50,10 +51,16 @@ class SteeringSearchSettings:
 
 SETTINGS = SteeringSearchSettings()
 MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
-# Enough to hold a line and to rank gaits.
-QUICK = SteeringSearchSettings(
-    aims=((0.85, 0.22),), simulated_seconds=0, slower_paces=(), checked_paces=(), least_authority=-math.inf
+# For a robot that walks on while it thinks.
+THOROUGH = SteeringSearchSettings(simulated_seconds=8000)
+# Enough to hold a line at full pace, and so quick that a walk is not kept waiting.
+LINE = SteeringSearchSettings(
+    aims=((0.85, 0.22),), simulated_seconds=600, slower_paces=(), checked_paces=(), least_authority=-math.inf
 )
+# Enough to rank gaits.
+QUICK = replace(LINE, simulated_seconds=0)
+# The paper's CPG never repeats, so each walk must span several strides. It is also far slower than the others.
+UNSTEADY = replace(LINE, aims=((0.85, 0.06),), simulated_seconds=8000, strides=3, turning_unit=0.08, least_speed=0.03)
 
 
 def find_steering(
@@ -64,6 +71,8 @@ def find_steering(
     settings: SteeringSearchSettings = SETTINGS,
 ) -> Gait:
     """The gait, with a steering for the robot in that situation. No knot falls in simulation unless the gait does."""
+    if not gait.generator.repeats:
+        settings = UNSTEADY
     steering = _Search(simulator, gait, situation, direction, settings).run()
     if steering.authority < settings.least_authority:
         bolder = _Search(simulator, gait, situation, direction, replace(settings, minds_stalls=False)).run()
@@ -167,7 +176,7 @@ class _Search:
         return point
 
     def _is_safe_from(self, origin: Floats, change: Floats) -> bool:
-        """For longer, and at further paces. The helm passes through all that lies between knots, so halfway counts too."""
+        """For longer, and at further paces. The helm passes between the knots, so halfway must be safe too."""
         changes, situation = np.array([change, (change + origin) / 2]), self._conditions[-1][0]
         return bool(self._walk(changes, self._settings.checking_strides)[1].all()) and all(
             self._walk_in(situation, pace, changes, 2)[1].all() for pace in self._checked_paces
@@ -204,15 +213,15 @@ class _Search:
         too_hard = np.minimum(self._usual_effort - twists[..., EFFORT], 0)
         return np.concatenate([aim - twists[..., MOTION], too_hard], axis=-1) * self._weights
 
-    def _walk(self, changes: Floats, strides: int = 1, sign: int = 1) -> tuple[Floats, Flags]:
+    def _walk(self, changes: Floats, strides: int = 0, sign: int = 1) -> tuple[Floats, Flags]:
         """Each change's twist in each condition, and whether it is safe in all."""
         walks = (self._walk_in(situation, sign * pace, changes, strides) for situation, pace in self._conditions)
         twists, safe = (np.stack(parts, axis=1) for parts in zip(*walks, strict=True))
-        return twists, safe.all(axis=1)
+        return twists, np.logical_and.reduce(safe, axis=1)
 
-    def _walk_in(self, situation: Situation, pace: float, changes: Floats, strides: int = 1) -> tuple[Floats, Flags]:
+    def _walk_in(self, situation: Situation, pace: float, changes: Floats, strides: int = 0) -> tuple[Floats, Flags]:
         robot, skipped, stride = self._simulator.robot, self._settings.start_strides, self._stride / abs(pace)
-        times = pace * tick_ends(robot, (skipped + strides) * stride + robot.period / 2)
+        times = pace * tick_ends(robot, (skipped + (strides or self._settings.strides)) * stride + robot.period / 2)
         goals = limited(robot, self._waveform(times) + offsets(changes[:, None], times / self._stride), abs(pace))
         twists, safe = [], []
         self._budget -= goals[..., 0].size * robot.period

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -50,6 +50,7 @@ class PaperCpg(Generator):
     """The paper's parameters: each joint's own weight, then one per pair of neighbours, in ±`weight` rad/s."""
 
     kind: Literal["cpg-paper"] = "cpg-paper"
+    repeats: ClassVar[bool] = False
     weight: float = Field(default=1.0, gt=0, le=20)
     amplitude: Angle = Field(default=1.0, gt=0)
 

@@ -1,8 +1,8 @@
 """The interface of a gait generator."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
-from itertools import count
+from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Generator(Section):
     """Turns parameters in [0, 1] into joint angles. Its fields are its settings, as stored in files."""
 
     kind: str
+    repeats: ClassVar[bool] = True  # whether every stride is like the one before
 
     @abstractmethod
     def size(self, robot: Anatomy) -> int:
@@ -30,11 +31,6 @@ class Generator(Section):
     @abstractmethod
     def stride_seconds(self, robot: Anatomy, parameters: Floats) -> float:
         """How long one gait takes to repeat itself."""
-
-    def references(self, robot: Anatomy, parameters: Floats) -> Iterator[Floats]:
-        """The angles wanted at the end of each tick, without end."""
-        waveform = self.waveform(robot, parameters)
-        return (waveform(tick * robot.period) for tick in count(1))
 
     def strokes(self, robot: Anatomy, parameters: Floats) -> tuple[Floats, np.ndarray, Floats]:
         """For a learner, rows of parameters as a pace of up to 1, complex swings of up to 1, and whatever else."""

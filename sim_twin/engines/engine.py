@@ -101,7 +101,7 @@ class Engine(Mechanism):
 
     def _adopt(self, world: World) -> None:
         self.world = world
-        # Each batch of gaits starts from the same stance, and this costs as much as a gait.
+        # Each batch of gaits starts from the same pose, and this costs as much as a gait.
         self._clearance = lru_cache(maxsize=1)(lambda *angles: world.body.clearance(np.array(angles)))
         names = {hinge.name for hinge in world.body.hinges}
         self.attached = np.array([joint in names for joint in self.robot.joints])

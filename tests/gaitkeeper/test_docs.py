@@ -22,7 +22,7 @@ from robot_runtime.logs.reader import read_log
 from robot_runtime.pose.camera import Camera
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language, *pages):
@@ -63,6 +63,11 @@ def test_the_tutorial(tmp_path):
 
 def test_the_research_page(tmp_path):
     assert "Arrived in" in run_shell("research.md", tmp_path)
+
+
+def test_the_driving_page(tmp_path):
+    run_shell("driving.md", tmp_path)
+    assert "remove:leg1" in yaml.safe_load((tmp_path / "five_legs.yaml").read_text())["suits"]
 
 
 @pytest.mark.parametrize("snippet", blocks("python", *PAGES), ids=lambda text: str(len(text)))

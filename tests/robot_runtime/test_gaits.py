@@ -1,5 +1,4 @@
 import math
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -14,8 +13,9 @@ from robot_runtime.generators.periodic import Periodic
 seeds = st.integers(0, 2**32)
 
 
-def take(iterator, count):
-    return np.array(list(islice(iterator, count)))
+def references(generator, robot, parameters, ticks):
+    waveform = generator.waveform(robot, parameters)
+    return np.array([waveform(tick * robot.period) for tick in range(1, ticks + 1)])
 
 
 @given(seeds)
@@ -41,12 +41,12 @@ def test_the_papers_cpg_solves_its_differential_equations(spider):
     exact = solve_ivp(
         rates, (0, 10), [0.5**0.5] * 8 + [-(0.5**0.5)] * 8, t_eval=np.arange(1, 81) / 8, rtol=1e-9, atol=1e-9
     )
-    assert take(PaperCpg().references(spider, parameters), 80) == pytest.approx(np.tanh(exact.y[8:].T), abs=1e-6)
+    assert references(PaperCpg(), spider, parameters, 80) == pytest.approx(np.tanh(exact.y[8:].T), abs=1e-6)
 
 
 @given(seeds)
 def test_a_steady_gait_repeats_at_its_frequency(spider, seed):
-    angles = take(SteadyCpg(frequency=(0.5, 0.5)).references(spider, np.random.default_rng(seed).random(25)), 496)
+    angles = references(SteadyCpg(frequency=(0.5, 0.5)), spider, np.random.default_rng(seed).random(25), 496)
     assert angles[480:] == pytest.approx(angles[:16], abs=1e-9)
 
 
@@ -58,7 +58,7 @@ def test_the_periodic_controller_matches_its_published_recipe(hexapod):
         sum(square[(i + shift) % 100] * tap for shift, tap in taps.items()) / sum(taps.values()) for i in range(100)
     ]
     signal = np.array([smooth[(int(12.5 * tick) + 35) % 100] for tick in range(1, 17)])
-    angles = take(Periodic().references(hexapod, np.tile([amplitude, phase, duty], 12)), 16)
+    angles = references(Periodic(), hexapod, np.tile([amplitude, phase, duty], 12), 16)
     assert angles[:, :3] == pytest.approx(np.outer(signal, [math.pi / 8, math.pi / 4, -math.pi / 4]))
 
 
@@ -66,8 +66,8 @@ def test_the_periodic_controller_matches_its_published_recipe(hexapod):
 @given(seed=seeds)
 def test_a_batch_of_gaits_is_each_gait_alone_and_stays_in_range(hexapod, generator, seed):
     parameters = np.random.default_rng(seed).random((3, generator.size(hexapod)))
-    together = take(generator.references(hexapod, parameters), 10)
-    assert together[:, 1] == pytest.approx(take(generator.references(hexapod, parameters[1]), 10))
+    together = references(generator, hexapod, parameters, 10)
+    assert together[:, 1] == pytest.approx(references(generator, hexapod, parameters[1], 10))
     assert (hexapod.lower <= together).all() and (together <= hexapod.upper).all()
 
 

@@ -1,5 +1,3 @@
-from itertools import islice
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -133,9 +131,8 @@ def test_it_does_not_learn_in_a_trial(spider):
 def test_robots_of_a_batch_do_not_affect_each_other(spider):
     alone, together = make_controller("adaptive", spider), make_controller("adaptive", spider, (2,))
     one, both = spider.stand, np.zeros((2, 8))
-    for references in islice(
-        spider.settings.generator.references(spider, np.random.default_rng(0).random((2, 25))), 30
-    ):
+    waveform = spider.settings.generator.waveform(spider, np.random.default_rng(0).random((2, 25)))
+    for references in map(waveform, np.arange(1, 31) * spider.period):
         one = alone.correct(references[0], reading_at(0.8 * one), one)
         both = together.correct(references, reading_at(0.8 * both), both)
     assert both[0] == pytest.approx(one)

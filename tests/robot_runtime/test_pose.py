@@ -44,8 +44,9 @@ def test_addresses():
 
 def test_a_trial_that_loses_tracking_is_void_and_walked_again(spider):
     with gk.connect(spider, "batch") as rig:
-        gait, calls, pose = gk.load_gait(spider), iter(range(10_000)), rig.pose_source.pose
-        rig.pose_source.pose = lambda: None if next(calls) == 100 else pose()
+        gait, pose, phases = gk.load_gait(spider), rig.pose_source.pose, []
+        rig.loop.listeners.append(lambda tick: phases.append(tick.phase))
+        rig.pose_source.pose = lambda: None if phases.count("walk") == 20 else pose()
         first, second = gk.recover(rig, gk.load_repertoire(spider), gait, "ite").trials[:2]
         assert (first.walk.void, second.walk.void, first.proposal.cell) == (
             "tracking was lost",

@@ -65,7 +65,8 @@ def test_a_gait_from_an_old_file_that_circles_is_held_to_its_line(robots):
     with gk.connect(gecko, "batch", gap=2) as rig:
         loose, held = rig.trial(bent, 40), rig.trial(bent, 40, hold=True)
         trimmed = rig.trial(held.gait, 40)
-    assert abs(loose.turned) > 2 > 0.5 > abs(trimmed.turned)
+    # The gecko swings its head by half a radian in each stride, so the turn is that of the line fitted to its heading.
+    assert abs(loose.turned) > 2 > 0.5 > abs(40 * trimmed.trajectory.measures.turning)
     assert np.abs(held.path[:, 1]).max() < 0.3 and held.speed > 0.12 > loose.speed
 
 
@@ -74,7 +75,7 @@ def test_the_papers_cpg_can_be_steered_though_it_never_repeats(spider):
     gait, turns = gk.Gait(robot=spider.identity, generator=PaperCpg(), imc="off", parameters=parameters), []
     with gk.connect(spider, "batch") as rig:
         for turning in (0.05, -0.05):
-            turns.append(gk.drive(rig, gait, velocity=(0.02, 0, turning), seconds=40).turned)
+            turns.append(gk.drive(rig, gait, velocity=(0, 0, turning), seconds=40, recover=False).turned)
     assert turns[0] > 0.5 and turns[1] < -0.5
 
 

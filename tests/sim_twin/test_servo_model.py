@@ -103,9 +103,9 @@ def test_a_worn_servo_is_late_and_lifts_a_load_less_far(write_robot, engine):
             for _ in range(16):
                 rig.loop.tick(np.array([0.6]), "walk")
             low = rig.backend.angles[0]
-            for goal in [*np.linspace(0.5, 0, 6), *[0] * 16]:
+            for goal in [*np.linspace(0.5, 0, 48), *[0] * 16]:  # slowly, so that no momentum carries it further
                 rig.loop.tick(np.array([goal]), "walk")
-                starts += [low - rig.backend.angles[0]] * (goal == 0.5)
+                starts += [low - rig.backend.angles[0]] * bool(goal == 0.5)
             sags.append(rig.backend.angles[0])
     # At rest the motor's torque, less what the gears lose, holds the rod. Half the backlash adds to the sag.
     weight, stall, stiffness = 0.5 * 9.81 * 0.05, robot.motors.torque_limit[0], robot.motors.stiffness[0]
