@@ -98,7 +98,7 @@ def learn(
             "Every gait fell, dragged the body or struck the robot itself."
             " Give more --trials with --resume, or start from a gait that walks with --init."
         )
-    search.kept = choose_gait(search, EngineSimulator(robot), evidence)
+    search.kept = choose_gait(search, EngineSimulator(robot), evidence, is_simulated=backend in ("batch", "twin"))
     search.best_gait().save(out, force or resume)
     return search
 

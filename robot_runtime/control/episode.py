@@ -56,7 +56,7 @@ class Episode:
         self._is_standing = False
         self._overlooked: list[Event] = []
         self._short_for, self._is_told, self._is_finished = 0, False, False
-        self.walked = 0  # ticks
+        self.walked, self.standing_tilt = 0, 0.0  # ticks, and radians
         self.stopped_by: Event | None = None
 
     @property
@@ -109,6 +109,11 @@ class Episode:
         self._overlooked = [each for each in self._loop.observe().events if each.kind in kinds]
         return None if self._check_events() else event
 
+    def note_standing_tilt(self) -> None:
+        """The robot stands, and leans as much as it now does."""
+        pose = self._loop.observe().pose
+        self.standing_tilt = float(pose.tilt) if pose else 0.0
+
     def stop(self, reason: Event) -> None:
         self.stopped_by, self._is_finished = reason, True
 
@@ -132,6 +137,7 @@ class Episode:
         while not self._check_events() and (tick := next(ramp, None)):
             self._lead_in.append(tick)
         self._is_standing = self.stopped_by is None
+        self.note_standing_tilt()
 
     def _check_events(self) -> Event | None:
         events = (event for event in reversed(self._loop.observe().events) if event not in self._overlooked)

@@ -21,6 +21,7 @@ from robot_runtime.pose.tape import TapeMeasure
 
 GENTLE_SIZE = 0.6  # of a gait. Feet then stay low enough to catch a body that tips, and still show what is wrong
 GENTLE_TILT, BOLD_TILT = 0.3, 0.6  # shares of the tilt of a fall, at which a gentle walk and a full one are tipping
+LEAN = 0.15  # rad of further tilt that a robot which stands askew is allowed
 
 
 class Rig(Session):
@@ -68,14 +69,15 @@ class Rig(Session):
         episode = Episode(
             self, Terms(seconds, StraightAhead(), lambda event: event.kind == EventKind.FALL, learn=False)
         )
-        episode.follow(self.prepare(gait, False), 1.0 if self.robot.mounted else GENTLE_SIZE, self.is_tipping)
+        policy, size = self.prepare(gait, False), 1.0 if self.robot.mounted else GENTLE_SIZE
+        episode.follow(policy, size, lambda observation: self.is_tipping(observation, episode.standing_tilt))
         return self._measured(episode.finish(gait))
 
-    def is_tipping(self, observation: Observation, gentle: bool = True) -> bool:
+    def is_tipping(self, observation: Observation, standing_tilt: float, gentle: bool = True) -> bool:
+        """A damaged robot may lean even when it stands, and only a tilt well beyond that is tipping."""
         pose, robot = observation.pose, self.robot
-        return bool(
-            pose and not robot.mounted and pose.tilt > (GENTLE_TILT if gentle else BOLD_TILT) * robot.settings.max_tilt
-        )
+        most = max((GENTLE_TILT if gentle else BOLD_TILT) * robot.settings.max_tilt, standing_tilt + LEAN)
+        return bool(pose and not robot.mounted and pose.tilt > most)
 
     def start_trial(self) -> None:
         """A simulated robot is put back for every trial, and a real one if it has fallen."""

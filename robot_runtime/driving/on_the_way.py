@@ -123,7 +123,7 @@ class OnTheWay(TrialRunner):
         episode, rig = self._episode, self._rig
 
         def is_tipping(observation: Observation) -> bool:
-            return bool(self._size) and rig.is_tipping(observation, gentle=self._size < 1)
+            return bool(self._size) and rig.is_tipping(observation, episode.standing_tilt, self._size < 1)
 
         while not is_done():
             self._follow(self._size, lambda observation: is_done() or is_tipping(observation))
@@ -133,10 +133,12 @@ class OnTheWay(TrialRunner):
 
     def _brace(self, last: int) -> None:
         def is_level(observation: Observation) -> bool:
-            return not self._rig.is_tipping(observation, gentle=True)
+            return not self._rig.is_tipping(observation, self._episode.standing_tilt)
 
         while self._episode.walked < last and not is_level(self._rig.loop.observe()):
             self._follow(0.0, lambda observation: self._episode.walked >= last or is_level(observation))
+        if not is_level(self._rig.loop.observe()):
+            self._episode.note_standing_tilt()
 
     def _follow(self, size: float, until: Callable[[Observation], bool]) -> None:
         """Other signs of damage than a lost servo are no news."""

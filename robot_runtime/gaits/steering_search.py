@@ -22,11 +22,12 @@ class SteeringSearchSettings:
     aims: tuple[tuple[float, float], ...] = ((0.95, 0.15), (0.75, 0.32), (0.4, 0.45), (0.0, 0.5))
     # Rad of each round of nudges at an aim. The first is well above the noise of contacts, yet nearly linear.
     nudges: tuple[float, ...] = (0.15, 0.3, 0.15)
-    simulated_seconds: float = 3000.0  # after which an aim gets one step, with the effects already known
+    simulated_seconds: float = 2600.0  # after which an aim gets one step, with the effects already known
     slower_paces: tuple[float, ...] = (0.55,)  # at which a knot must work too
     ambition: float = 0.15  # share by which a condition in which the gait is slow is asked to catch up with the others
     near_enough: float = 0.15  # error at which an aim counts as met
-    finalists: int = 4  # of a step's tries, which are checked in turn until one is safe
+    shortlist: int = 7  # of a step's tries, which do best in one condition and are then walked in all
+    finalists: int = 4  # of those, which are checked in turn until one is safe
     longest_step: float = 0.5  # rad, in any one term
     turning_unit: float = 0.3  # rad/s of error that counts as much as missing the whole speed
     sideways_weight: float = 0.9  # crabbing can be made up for, so it counts for less
@@ -168,6 +169,10 @@ class _Search:
         ways = [point.nudge * way for way in ways]
         ways = [way / max(1, np.abs(way).max() / self._settings.longest_step) for way in ways]
         changes = (point.change + [length * way for way in ways for length in (0.4, 0.7, 1.0, 1.5)]).round(3)
+        if len(self._conditions) > 1:
+            first, safe = self._walk_in(*self._conditions[-1], changes)
+            guesses = point.twist + (first - point.twist[-1])[:, None]
+            changes = changes[np.argsort(np.where(safe, self._error(guesses, aim), np.inf))[: self._settings.shortlist]]
         twists, safe = self._walk(changes)
         errors = np.where(safe, self._error(twists, aim), np.inf)
         for best in np.argsort(errors)[: self._settings.finalists]:

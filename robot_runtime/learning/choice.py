@@ -28,10 +28,13 @@ class ChoiceSettings:
 SETTINGS = ChoiceSettings()
 
 
-def choose_gait(learner: Learner, simulator: Simulator, evidence: Trajectory | None) -> tuple[int, Gait]:
+def choose_gait(
+    learner: Learner, simulator: Simulator, evidence: Trajectory | None, is_simulated: bool = False
+) -> tuple[int, Gait]:
     """The number of its trial, and the gait. The paper's learner keeps its fittest.
 
-    The default one keeps the leader that makes good the most when it is steered, with and without wear in the gears.
+    The default one keeps the leader that makes good the most when it is steered. If its trials were only simulated,
+    the gait must also work with wear in the gears. Trials on the robot itself are believed as they are.
     The gait that it started from gives way only to one that is clearly better.
     """
     situation: Situation = ()
@@ -39,21 +42,26 @@ def choose_gait(learner: Learner, simulator: Simulator, evidence: Trajectory | N
         diagnosis = diagnose(simulator, [evidence.until(learner.robot.ticks(SETTINGS.evidence_seconds))])
         situation = diagnosis.situation if diagnosis.fits else ()
     best, direction = learner.best, learner.settings.direction
-    if learner.settings.learner == "default" and len(candidates := _candidates(learner, simulator, situation)) > 1:
-        speeds = {trial: _made_good(learner, trial, simulator, situation) for trial in candidates}
-        best = max(speeds, key=speeds.__getitem__)
+    if learner.settings.learner == "default":
+        kept = _share_kept_when_worn(learner, simulator, situation) if is_simulated else 1.0
+        candidates = _candidates(learner, coolness(learner.measures.load) * kept)
+        speeds = {trial: _made_good(learner, trial, simulator, situation, is_simulated) for trial in candidates}
+        best = max(speeds, key=speeds.__getitem__, default=best)
         if learner.settings.start and 0 in speeds and not is_clearly_better(speeds[best], speeds[0]):
             best = 0
     gait = find_steering(simulator, learner.gait_of(best), situation, direction)
     return best, gait.suited_to(situation) if situation else gait
 
 
-def _candidates(learner: Learner, simulator: Simulator, situation: Situation) -> list[int]:
+def _speeds(learner: Learner) -> Floats:
+    return (learner.measures.velocity * np.exp(-1j * learner.settings.direction)).real * learner.measures.feasible
+
+
+def _candidates(learner: Learner, worth: Floats) -> list[int]:
     measures, feasible = learner.measures, learner.measures.feasible
-    speed = (measures.velocity * np.exp(-1j * learner.settings.direction)).real
+    speed = _speeds(learner)
     steerable_speed = speed - np.abs(speed) * SETTINGS.turning_cost * np.abs(measures.turning)
     chosen = [0] if learner.settings.start and feasible[0] else []
-    worth = coolness(measures.load) * _share_kept_when_worn(learner, speed * feasible, simulator, situation)
     for scores, count in ((learner.fitness * worth**2, SETTINGS.fittest), (steerable_speed * worth, SETTINGS.fastest)):
         wanted = len(chosen) + count
         for trial in np.flatnonzero(feasible)[np.argsort(-scores[feasible])].tolist():
@@ -63,9 +71,10 @@ def _candidates(learner: Learner, simulator: Simulator, situation: Situation) ->
     return chosen
 
 
-def _share_kept_when_worn(learner: Learner, speed: Floats, simulator: Simulator, situation: Situation) -> Floats:
+def _share_kept_when_worn(learner: Learner, simulator: Simulator, situation: Situation) -> Floats:
     """The fastest gaits often work only with ideal servos. Trials that are not screened keep nothing."""
-    settings, robot, shares = learner.settings, learner.robot, np.zeros(len(speed))
+    settings, robot, speed = learner.settings, learner.robot, _speeds(learner)
+    shares = np.zeros(len(speed))
     trials = np.argsort(-speed)[: SETTINGS.screened]
     worn = with_and_without_wear(robot, situation)[-1]
     walks = simulator.evaluate(settings.generator, learner.tried[trials], robot.settings.trial_seconds, worn)
@@ -74,11 +83,12 @@ def _share_kept_when_worn(learner: Learner, speed: Floats, simulator: Simulator,
     return shares
 
 
-def _made_good(learner: Learner, trial: int, simulator: Simulator, situation: Situation) -> float:
-    """Between what the trial showed and what simulation expects, so that a gait that was lucky in either loses."""
+def _made_good(learner: Learner, trial: int, simulator: Simulator, situation: Situation, is_simulated: bool) -> float:
+    """A simulated trial is tempered by what its steering expects, so that a gait that was lucky in either loses."""
     direction = learner.settings.direction
     steering = find_steering(simulator, learner.gait_of(trial), situation, direction, QUICK).steering
     assert steering
-    measured = max((learner.measures.velocity[trial] * np.exp(-1j * direction)).real, 0)
+    measured = max(_speeds(learner)[trial], 0)
+    speed = np.sqrt(measured * max(steering.velocity.real, 0)) if is_simulated else measured
     worth = coolness(learner.measures.load)[trial] * steerability(steering, SETTINGS.steerable)
-    return float(np.sqrt(measured * max(steering.velocity.real, 0)) * worth)
+    return float(speed * worth)

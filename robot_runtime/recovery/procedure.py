@@ -15,7 +15,7 @@ from robot_runtime.core.simulator import Simulator, Situation
 from robot_runtime.diagnosis.diagnose import Diagnosis, diagnose
 from robot_runtime.gaits.gait import Gait
 from robot_runtime.gaits.merit import is_clearly_better
-from robot_runtime.gaits.steering_search import QUICK, find_steering
+from robot_runtime.gaits.steering_search import LINE, QUICK, SETTINGS, SteeringSearchSettings, find_steering
 from robot_runtime.recovery.methods import make_search
 from robot_runtime.recovery.search import Problem, Proposal, Search, TrialResult
 from robot_runtime.recovery.trials import StandingStarts, Trial, TrialRunner
@@ -126,7 +126,7 @@ class Procedure:
         if self._problem.robot.mounted:
             return self._runner.confirm(self.search.ranking[0].proposal, None)
         new = self._confirmed_new_gait()
-        old = self.steered_old_gait(RIVAL_SHARE * new.score if new else None)
+        old = self.steered_old_gait(RIVAL_SHARE * new.score if new else 0.0)
         self.old = self._confirmed(Proposal(old), None) if old else None
         if self.old and not self.old.walk.stopped_by and not (new and is_clearly_better(new.score, self.old.score)):
             return self.old
@@ -141,9 +141,10 @@ class Procedure:
         results = self.trials, chosen.proposal, chosen.walk, self.thinking_seconds
         return Recovery(self._problem, method, diagnosis, damaged, *results)
 
-    def steered_old_gait(self, least_speed: float | None) -> Gait | None:
+    def steered_old_gait(self, least_speed: float, settings: SteeringSearchSettings = SETTINGS) -> Gait | None:
         """None if simulation expects it to be unsafe on the robot as it is, or slower than that."""
-        return self._think(_steered_if_fit, self._problem.simulator, self._problem.gait, self.situation, least_speed)
+        problem = self._problem
+        return self._think(_steered_if_fit, problem.simulator, problem.gait, self.situation, least_speed, settings)
 
     @property
     def situation(self) -> Situation:
@@ -214,16 +215,18 @@ def run_recovery(
 
 
 def _walk_of_old_gait(rig: Rig, runner: StandingStarts, procedure: Procedure) -> Walk | None:
-    """For the report only. A simulated robot walks it even if it falls, and is then put back."""
+    """For the report only, so real servos walk just one trial. A simulated robot walks even if it falls."""
     problem = procedure.search.problem
     if procedure.old:
         return procedure.old.walk
     if problem.robot.mounted:
         probes = [trial for trial in procedure.trials if trial.proposal.is_probe]
         return (probes[-1] if probes else runner.confirm(Proposal(problem.gait), None)).walk
-    gait = procedure.steered_old_gait(None) if rig.handling.real else problem.gait
     try:
-        return runner.confirm(Proposal(gait), None).walk if gait else None
+        if not rig.handling.real:
+            return runner.confirm(Proposal(problem.gait), None).walk
+        gait = procedure.steered_old_gait(0.0, LINE)
+        return list(runner.attempts(Proposal(gait)))[-1].walk if gait else None
     except UnsafeGait:
         return None
     finally:
@@ -232,16 +235,18 @@ def _walk_of_old_gait(rig: Rig, runner: StandingStarts, procedure: Procedure) ->
             rig.handling.put_back()
 
 
-def _steered_if_fit(simulator: Simulator, gait: Gait, situation: Situation, least_speed: float | None) -> Gait | None:
+def _steered_if_fit(
+    simulator: Simulator, gait: Gait, situation: Situation, least_speed: float, settings: SteeringSearchSettings
+) -> Gait | None:
     walk = simulator.evaluate(gait.generator, np.array([gait.parameters]), simulator.robot.trial_seconds, situation)
     if not walk.steady[0]:
         return None
     direction = gait.valid_steering.direction if gait.valid_steering else None
-    if least_speed is not None:
+    if least_speed > 0:
         first = find_steering(simulator, gait, situation, direction, QUICK).steering
         if first is None or abs(first.velocity) < least_speed:
             return None
-    return find_steering(simulator, gait, situation, direction).suited_to(situation)
+    return find_steering(simulator, gait, situation, direction, settings).suited_to(situation)
 
 
 def _ask(search: Search) -> tuple[Search, Proposal]:
