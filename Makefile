@@ -10,6 +10,8 @@ demo: .venv/.runtime
 # Tests on the wall clock mostly wait, so the others run beside them, on whatever CPU time they leave.
 # A starved emulator looks like a dead bus, so wall-clock tests that fail run once more, with the machine to themselves.
 REALTIME := $(BIN)/pytest --numprocesses 4 -m realtime -o cache_dir=.realtime_cache
+# The tests start hundreds of processes, each of which would otherwise compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
 test: .venv/.development lint
 	nice -n 19 $(BIN)/pytest --numprocesses auto -m 'not realtime' > .venv/tests.log 2>&1 & \
 	$(REALTIME) --cache-clear; realtime=$$?; wait $$!; others=$$?; cat .venv/tests.log; \
@@ -40,5 +42,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/.development: .venv/.runtime
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[dev]'
 	@touch $@

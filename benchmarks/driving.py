@@ -268,9 +268,10 @@ def square():
     """
     urdf, corners = shared("data/robots/interbotix_xshexapod_descriptions/urdf/pxmark4.urdf"), (3, 3 + 3j, 3j, 0)
     gait, repertoire = WORK / "pxmark4.yaml", WORK / "pxmark4.npz"
-    gaitkeeper("learn", urdf, "--out", gait, "--resume")
-    gaitkeeper("repertoire", "build", urdf, "--evaluations", 20_000, "--out", repertoire, "--resume")
+    learning = "learn", urdf, "--out", gait, "--resume"
+    building = "repertoire", "build", urdf, "--evaluations", 20_000, "--workers", 1, "--out", repertoire, "--resume"
     with Workers() as pool:
+        list(pool.map(lambda words: gaitkeeper(*words), (learning, building)))
         results = list(pool.map(partial(square_case, urdf, gait, repertoire, corners), range(6)))
     for leg, (distance, seconds, reached) in enumerate(results):
         yield f"`remove:leg{leg}`", f"{distance:.2f} m, in {seconds:.0f} s", "0.2 m", reached and distance <= 0.2
@@ -279,7 +280,8 @@ def square():
 def square_case(urdf, gait, repertoire, corners, leg):
     places = [number for corner in corners for number in (corner.real, corner.imag)]
     command = "drive", urdf, "--gait", gait, "--repertoire", repertoire, "--gap", SEED + leg, "--worn", "--to"
-    halfway = gaitkeeper(*command, 3, 0, 3, 1.5)["seconds"]
+    intact = gaitkeeper(*command, *places[:4], may_fail=True)["path"]
+    halfway = next(t for t, x, y, _ in intact if y > 1.5 and x > 2.5)
     result = gaitkeeper(*command, *places, "--damage", f"remove:leg{leg}@{halfway}", may_fail=True)
     path = np.array(result["path"])[:, 1:3] @ [1, 1j]
     distances = [np.abs(path[len(path) // 2 * (corner == 0) :] - corner).min() for corner in corners]

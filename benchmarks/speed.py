@@ -139,7 +139,7 @@ class Instant(EngineSimulator):
     def evaluate(self, generator, parameters, seconds, variant):
         yes = np.ones(len(parameters), bool)
         motion = parameters.mean(axis=1) + 0j, parameters[:, 0]
-        return Measures(*motion, *motion, parameters[:, 3::6], parameters[:, 1], *[yes] * 3)
+        return Measures(*motion, *motion, parameters[:, 3::6], *parameters[:, 1:3].T, *[yes] * 3)
 
 
 def cluster():

@@ -36,7 +36,8 @@ class Keyboard(Pilot):
                 return None
             for key in keys:
                 self._press(key)
-        return Twist.towards(reach.direction, self._speed / NOTCHES * reach.speed, self._turn / NOTCHES * reach.turning)
+        turning = self._turn / NOTCHES * reach.turn(self._turn).rate
+        return Twist.towards(reach.direction, self._speed / NOTCHES * reach.speed, turning)
 
     def _press(self, key: str) -> None:
         faster, leftwards = (-self._speed, -self._turn) if key == " " else CHANGES.get(key, (0, 0))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import loky
 
 Result = TypeVar("Result")
+NICENESS = 12  # so that a busy worker takes next to nothing from a control loop on the same core
 
 
 class Executor:
@@ -30,7 +31,6 @@ class Executor:
         """Start the process, and let it do a small job that loads what later ones need."""
         if self.in_background and self._pool is None:
             self._pool = process_pool(1)
-            self._pool.submit(_step_aside)
             self._pool.submit(job)
 
     def submit(self, function: Callable[..., Result], *arguments: Any, in_process: bool = False) -> Future[Result]:
@@ -68,17 +68,14 @@ def process_pool(count: int) -> "loky.ProcessPoolExecutor":
 
 
 def follow_parent(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it was killed outright."""
+    """Give way to the parent, leave Ctrl-C to it, and end when it does, even if it was killed outright."""
 
     def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-def _step_aside() -> None:
-    if hasattr(os, "nice"):
-        os.nice(5)

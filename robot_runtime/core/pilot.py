@@ -18,6 +18,9 @@ class Pilot(ABC):
     means_exactly = False
     complaint: str | None = None
 
+    def start_afresh(self) -> None:  # noqa: B027
+        """The robot has a new gait, which should not be blamed for the time that the last one lost."""
+
     @abstractmethod
     def command(self, observation: Observation, reach: Reach) -> Twist | None:
         """This tick's command, or None when the walk is over."""

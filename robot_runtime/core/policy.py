@@ -2,23 +2,31 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from firmware_bridge.units import Floats
 from robot_runtime.core.observation import Observation
 from robot_runtime.core.twist import Twist
 
 
+class Turn(NamedTuple):
+    """The tightest turn to one side: rad/s, and its radius in metres."""
+
+    rate: float = 0.3
+    radius: float = 0.0
+
+
 @dataclass(frozen=True)
 class Reach:
-    """What a policy can do: m/s along `direction`, which is in radians left of forward, and rad/s of turning.
-
-    `radius` is that of its tightest turn, in metres.
-    """
+    """What a policy can do: `speed` in m/s along `direction`, which is in radians left of forward, and its turns."""
 
     speed: float = 0.2
-    turning: float = 0.3
     direction: float = 0.0
-    radius: float = 0.0
+    left: Turn = Turn()  # noqa: RUF009
+    right: Turn = Turn()  # noqa: RUF009
+
+    def turn(self, sign: float) -> Turn:
+        return self.left if sign > 0 else self.right
 
 
 class Policy(ABC):

@@ -26,6 +26,7 @@ class Measures:
     A steady gait walks an arc, which `velocity` (complex too, at the start) and `turning` (rad/s) describe.
     `contact` is the share of the time that each foot spends on the ground.
     `load` is the RMS torque of the hardest-worked servo, as a share of its stall torque.
+    `tilt` is the furthest that the body tilted.
     A `steady` walk never tilts half as far as a fall. A `feasible` one stays upright, does not strike the robot
     itself, and drags its body only if its file allows that.
     """
@@ -36,6 +37,7 @@ class Measures:
     turning: Floats
     contact: Floats
     load: Floats
+    tilt: Floats
     upright: Flags
     steady: Flags
     feasible: Flags
@@ -45,7 +47,7 @@ class Measures:
         """Of gaits that went nowhere, because they were refused or had to be stopped."""
         nowhere, unknown, no = np.zeros(count, complex), np.full(count, np.nan), np.zeros(count, bool)
         contact = np.full((count, len(robot.legs)), np.nan)
-        return cls(nowhere, nowhere.real, nowhere, nowhere.real, contact, unknown, no, no, no)
+        return cls(nowhere, nowhere.real, nowhere, nowhere.real, contact, unknown, unknown, no, no, no)
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -196,6 +198,7 @@ class Trajectory:
             *self._arc(),
             contact=self.contacts[..., :-2].mean(axis=-2),
             load=np.fmax.reduce(self.loads, axis=-1),
+            tilt=self.tilt,
             upright=upright,
             steady=self.tilt <= settings.max_tilt / 2,
             feasible=upright & (collisions == 0).all(axis=(-2, -1)) & np.isfinite(end),

@@ -109,6 +109,8 @@ def _with_telling_damage(robot: Robot, situation: Situation, suspected: list[Dam
     """Adds the suspect that tells most, for as long as one tells."""
     least = mismatch(situation)
     for _ in range(SETTINGS.max_damages):
+        if least < SETTINGS.evidence:  # too little is left to explain
+            break
         taken = {(damage.kind, damage.target) for damage in situation}
         # A limp leg flops about by chance, and any further damage to it would only be fitted to that chance.
         limp = {name for servo in robot.servos if ("unpower", servo.leg) in taken for name in (servo.leg, servo.joint)}

@@ -132,6 +132,7 @@ class Drive:
 
         def finished(search: Search) -> bool:
             observers.on_search(search)
+            self._pilot.start_afresh()
             return search.done
 
         with suppress(Overtaken):
@@ -149,6 +150,7 @@ class Drive:
             rig.loop.detector.forget()
             rig.loop.announce(EventKind.RECOVERED, recovery.describe())
             observers.on_recovered(recovery)
+            self._pilot.start_afresh()
             return runner.switch_to(chosen.gait, "recovered gait")
         old.take_over(runner.policy)
         return old

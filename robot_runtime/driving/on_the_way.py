@@ -84,9 +84,11 @@ class OnTheWay(TrialRunner):
 
     def fully_steered(self, trial: Trial) -> Trial:
         """The gait was tried with a first steering. It walks on with that, while one for tighter turns is found."""
-        if self.policy.gait.digest != trial.gait.digest or self._size < 1:
-            self.switch_to(trial.gait, "best trial")
-        gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0, THOROUGH)
+        self.switch_to(trial.gait, "recovered gait")
+        try:
+            gait = self.think(find_steering, self._meter, trial.gait, trial.gait.situation, 0.0, THOROUGH)
+        except Overtaken:
+            return trial
         return replace(trial, walk=replace(trial.walk, gait=gait))
 
     def switch_to(self, gait: Gait, name: str) -> SteeredGait:

@@ -45,11 +45,11 @@ class PlacesSettings:
     turning_gain: float = 0.7  # rad/s for each radian off the bearing; the gait answers about a second late
     straight_on: float = 0.05  # rad off the bearing that is left alone, so that the command is mostly steady
     turn_first: float = 1.2  # rad off the bearing at which it turns as tightly as it can
-    tight: float = 0.6  # share of its turning radius that it then asks for, since one side may turn tighter than that
+    tight: float = 0.6  # share of its turning radius that it then asks for, to be sure of getting its tightest turn
     clearance: float = 1.3  # turning radii from a place that it would circle, at which it turns back
     approach_seconds: float = 2.0  # it slows so as to be this far from the place, and can still turn to it
     blind_seconds: float = 5.0  # for which it stands and waits, when tracking is lost
-    stuck_seconds: float = 60.0  # without getting nearer, after which it gives up: time for a recovery and a full turn
+    stuck_seconds: float = 60.0  # without getting nearer, after which it gives up: time for a wide turn
     nearer: float = 0.05  # m that count as progress
 
 
@@ -93,6 +93,9 @@ class Places(Pilot):
             self.complaint = f"the robot has got no nearer to its place for {SETTINGS.stuck_seconds:g} s"
         return None if self.reached or self.complaint else self._towards(self.places[self.passed] - here, reach)
 
+    def start_afresh(self) -> None:
+        self._progress = math.inf, 0.0
+
     def _is_at(self, here: complex, place: complex) -> bool:
         """Close to it, or within the tolerance and past the nearest that it will get."""
         self.distance = abs(place - here)
@@ -103,12 +106,16 @@ class Places(Pilot):
         # A gait that crabs goes a little aside from where it faces.
         course = self._facing * (self._drift + cmath.rect(reach.speed / 3, reach.direction))
         error = cmath.phase(way / course) if course else 0.0
-        turning = min(SETTINGS.turning_gain * max(abs(error) - SETTINGS.straight_on, 0), reach.turning)
+        long_way = error - math.copysign(math.tau, error)
+        if abs(long_way) / reach.turn(long_way).rate < abs(error) / reach.turn(error).rate:
+            error = long_way  # a lame robot may turn so much better to one side
+        rate, radius = reach.turn(error)
+        turning = min(SETTINGS.turning_gain * max(abs(error) - SETTINGS.straight_on, 0), rate)
         speed = min(EAGERNESS * reach.speed, max(abs(way) / SETTINGS.approach_seconds, reach.speed / 3))
-        tightest = SETTINGS.tight * turning * reach.radius
+        tightest = SETTINGS.tight * turning * radius
         speed = max(speed * (1 - (error / SETTINGS.turn_first) ** 2), tightest)
-        from_centre = abs(cmath.rect(abs(way), abs(error)) - 1j * reach.radius)  # of the circle that it can turn on
-        room = SETTINGS.clearance * reach.radius if self._is_clearing else reach.radius - SETTINGS.aim * self._tolerance
+        from_centre = abs(cmath.rect(abs(way), abs(error)) - 1j * radius)  # of the circle that it can turn on
+        room = SETTINGS.clearance * radius if self._is_clearing else radius - SETTINGS.aim * self._tolerance
         self._is_clearing = from_centre < room and abs(error) > SETTINGS.turn_first / 2
         if self._is_clearing:
             speed, turning = reach.speed, 0  # it would only circle the place, so it first gets further from it

@@ -15,6 +15,9 @@ class MeritSettings:
     # Loads, as RMS shares of the stall torque. Above the first a servo runs hot, and near the second a worn one stalls.
     cool_load: float = 0.42
     hopeless_load: float = 0.65
+    # Tilts, in radians. A gait that rocks beyond the first is bouncing, and steers differently on every floor.
+    calm_tilt: float = 0.25
+    hopeless_tilt: float = 0.6
     # A new gait must beat the old by more than two walks of one gait differ.
     clear_share: float = 0.05
     clear_speed: float = 0.004  # m/s
@@ -33,6 +36,11 @@ def steerability(steering: Steering, enough: float) -> float:
 def coolness(load: Floats) -> Floats:
     """The share of a gait's worth that counts, given its load. Servos that report none cost nothing."""
     return np.interp(np.nan_to_num(load), (SETTINGS.cool_load, SETTINGS.hopeless_load), (1, 0))
+
+
+def gentleness(load: Floats, tilt: Floats) -> Floats:
+    """Likewise, given its load and how far it rocks."""
+    return coolness(load) * np.interp(np.nan_to_num(tilt), (SETTINGS.calm_tilt, SETTINGS.hopeless_tilt), (1, 0))
 
 
 def is_clearly_better(new: float, old: float) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 
 from firmware_bridge.units import Floats
 from robot_runtime.core.observation import Observation
-from robot_runtime.core.policy import Policy, Reach
+from robot_runtime.core.policy import Policy, Reach, Turn
 from robot_runtime.core.twist import Twist
 from robot_runtime.description.robot import Robot
 from robot_runtime.gaits.gait import Gait
@@ -91,9 +91,9 @@ class SteeredGait(Policy):
     @property
     def reach(self) -> Reach:
         ratio, error = float(np.mean(self._speed_ratio)), float(np.mean(self._turning_error))
-        right, left = max(-self._turning[0] - error, LEAST_TURNING), max(self._turning[-1] + error, LEAST_TURNING)
-        radius = ratio * max(self._forward[0] / right, self._forward[-1] / left, 0)
-        return Reach(self._speed * ratio, min(right, left), self._steering.direction, radius)
+        rates = np.maximum([self._turning[-1] + error, -self._turning[0] - error], LEAST_TURNING)
+        radii = ratio * np.maximum(self._forward[[-1, 0]], 0) / rates
+        return Reach(self._speed * ratio, self._steering.direction, *map(Turn, rates.tolist(), radii.tolist()))
 
     @property
     def strides(self) -> float:

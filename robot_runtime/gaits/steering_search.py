@@ -40,7 +40,7 @@ class SteeringSearchSettings:
     )
     minds_stalls: bool = True
     least_authority: float = 0.1  # rad/s; a gait that cannot turn is useless, so with less it tries again, minding none
-    checked_paces: tuple[float, ...] = (0.3, 0.75)  # a slow body has time to tip or to stall
+    checked_paces: tuple[float, ...] = (0.3,)  # a slow body has time to tip or to stall
     least_speed: float = 0.08  # m/s: errors of a slower gait are measured against this
     standstill: float = 0.02  # m/s, below which a gait has no direction of its own
     start_strides: float = 0.75  # before a walk from standing is steady
@@ -56,7 +56,11 @@ MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
 THOROUGH = SteeringSearchSettings(simulated_seconds=8000)
 # Enough to hold a line at full pace, and so quick that a walk is not kept waiting.
 LINE = SteeringSearchSettings(
-    aims=((0.85, 0.22),), simulated_seconds=600, slower_paces=(), checked_paces=(), least_authority=-math.inf
+    aims=((0.85, 0.22), (0.6, 0.45)),
+    simulated_seconds=600,
+    slower_paces=(),
+    checked_paces=(),
+    least_authority=-math.inf,
 )
 # Enough to rank gaits.
 QUICK = replace(LINE, simulated_seconds=0)
@@ -119,7 +123,7 @@ class _Search:
         self._is_strict = bool(is_safe)  # a gait that itself drags the body or stalls need only stay upright
         # A pace at which even the plain gait is unsafe can tell nothing.
         self._checked_paces = [
-            pace for pace in settings.checked_paces if self._walk_in(situations[-1], pace, plain, 2)[1].all()
+            pace for pace in settings.checked_paces if self._walk_in(situations[-1], pace, plain)[1].all()
         ]
         self._speed, bearing = math.hypot(*twist[:2]), math.atan2(twist[1], twist[0])
         is_aside = abs(bearing) > settings.forward_cone and self._speed > settings.standstill and not gait.suits
@@ -184,7 +188,7 @@ class _Search:
         """For longer, and at further paces. The helm passes between the knots, so halfway must be safe too."""
         changes, situation = np.array([change, (change + origin) / 2]), self._conditions[-1][0]
         return bool(self._walk(changes, self._settings.checking_strides)[1].all()) and all(
-            self._walk_in(situation, pace, changes, 2)[1].all() for pace in self._checked_paces
+            self._walk_in(situation, pace, changes)[1].all() for pace in self._checked_paces
         )
 
     def _measured(self, changes: Floats, centre: int) -> Steering:
@@ -235,7 +239,7 @@ class _Search:
             velocity, turning = walks.stride_means(stride, skipped)
             velocity = velocity * np.exp(-1j * self._direction)
             motion, measures = np.column_stack([velocity.real, velocity.imag, turning]) / abs(pace), walks.measures
-            twists.append(np.nan_to_num(np.column_stack([motion, measures.load, walks.tilt])))
+            twists.append(np.nan_to_num(np.column_stack([motion, measures.load, measures.tilt])))
             is_gentle = (measures.feasible & ~(walks.stalls & self._settings.minds_stalls)) | (not self._is_strict)
             safe.append(measures.upright & (walks.tilt <= self._most_tilt) & is_gentle)
         return np.concatenate(twists), np.concatenate(safe)

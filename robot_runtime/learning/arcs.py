@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from firmware_bridge.units import Flags, Floats
-from robot_runtime.gaits.merit import coolness
+from robot_runtime.gaits.merit import gentleness
 from robot_runtime.learning.fitness import arc_end, fitness
 from robot_runtime.learning.gaussian_process import Posterior, matern52
 from robot_runtime.learning.learner import Learner
@@ -66,7 +66,7 @@ class ArcLearner(Learner):
             :, None
         ]
         measures = self.measures[:known]
-        worth = measures.feasible * coolness(measures.load) ** 2  # fitness is a square
+        worth = measures.feasible * gentleness(measures.load, measures.tilt) ** 2  # fitness is a square
         so_far = fitness(arc_end(measures.velocity, measures.turning, horizons), settings.direction) * worth
         leaders = self.tried[np.argsort(-so_far)[:, : ARCS.leaders]]
         if known >= ARCS.scout_after and not settings.start:
@@ -111,10 +111,11 @@ class _Model:
         rows = np.union1d(best, np.arange(known)[-ARCS.memory // 2 :]) if known > ARCS.memory else np.arange(known)
         measures = learner.measures[rows]
         self._known = self._features(learner.tried[rows])
-        has_load = measures.load > 0
-        self._usual_load = measures.load[has_load].sum() / max(has_load.sum(), 1)
+        efforts = np.column_stack([measures.load, measures.tilt])
+        known_efforts = efforts > 0
+        self._usual = np.sum(efforts, axis=0, where=known_efforts) / np.maximum(known_efforts.sum(axis=0), 1)
         motion = measures.velocity.real, measures.velocity.imag, measures.turning
-        values = np.column_stack([*motion, ~measures.feasible, np.where(has_load, measures.load - self._usual_load, 0)])
+        values = np.column_stack([*motion, ~measures.feasible, np.where(known_efforts, efforts - self._usual, 0)])
         self._posterior = Posterior(self._covariance(self._known), values, ARCS.noise)
         self._draws = rng.normal(size=(3, ARCS.draws))
 
@@ -122,7 +123,7 @@ class _Model:
         """An optimistic fitness for candidates shaped (horizons, candidates, size)."""
         features = self._features(candidates.reshape(-1, candidates.shape[-1]))
         covariance = self._covariance(features)
-        *means, risk, load = self._posterior.mean(covariance).T
+        *means, risk, load, tilt = self._posterior.mean(covariance).T
         spread = self._posterior.spread(
             covariance, ARCS.area_variance * (features[0] ** 2).sum(axis=1) + ARCS.shape_variance + ARCS.start_variance
         )
@@ -132,7 +133,7 @@ class _Model:
         )
         scores = fitness(arc_end(forward + 1j * left, turning, horizons[..., None]), self._settings.direction)
         hope = np.sort(scores, axis=-1)[..., int(ARCS.optimism * ARCS.draws)]
-        worth = (1 - risk.clip(0, 1)) * coolness(load + self._usual_load) ** 2
+        worth = (1 - risk.clip(0, 1)) * gentleness(load + self._usual[0], tilt + self._usual[1]) ** 2
         return hope - np.abs(hope) * (1 - worth.reshape(hope.shape))
 
     def _features(self, parameters: Floats) -> tuple[Floats, Floats, Floats]:

@@ -19,7 +19,14 @@ from robot_runtime.storage.documents import require_same
 CHECKPOINT_SECONDS = 2.0
 REMEDY = "Start again with --force."
 # Each array's name in the file, and in `Measures`.
-COLUMNS = {"end": "end", "velocity": "velocity", "turning": "turning", "sound": "feasible", "load": "load"}
+COLUMNS = {
+    "end": "end",
+    "velocity": "velocity",
+    "turning": "turning",
+    "sound": "feasible",
+    "load": "load",
+    "tilt": "tilt",
+}
 
 
 @contextmanager
@@ -43,7 +50,7 @@ def checkpointing(path: Path, learner: Learner, imc: Controller) -> Iterator[Cal
 
 
 def pack(learners: Sequence[Learner], imc: Controller) -> Arrays:
-    """Learners that have had equally many trials. A load that was not measured is stored as 0."""
+    """Learners that have had equally many trials. A load or tilt that was not measured is stored as 0."""
     histories = [
         {"tried": learner.tried}
         | {key: np.nan_to_num(getattr(learner.measures, name)) for key, name in COLUMNS.items()}
@@ -70,8 +77,7 @@ def load_checkpoint(path: Path, settings: LearningSettings, fresh: Arrays) -> Ar
     """`fresh` is the packed state before any trial, which the file must match in all but its number of trials."""
     saved, arrays = read_arrays(LearningSettings, path, "learning", 2, REMEDY)
     require_same(path, dict(saved) | {"format": settings.format}, dict(settings))
-    if saved.format.endswith("/1") and "turning" in arrays:  # which kept no loads
-        arrays["load"] = np.zeros(arrays["turning"].shape)
+    arrays = dict.fromkeys(("load", "tilt"), np.zeros(np.shape(arrays.get("turning")))) | arrays  # as in older files
     trials = (*arrays.get("turning", np.zeros(0)).shape[1:], 0)[0]
     expected = {
         name: shape if name.startswith("imc.") else (shape[0], trials, *shape[2:])

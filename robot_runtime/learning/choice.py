@@ -9,7 +9,7 @@ from robot_runtime.core.simulator import Simulator, Situation, with_and_without_
 from robot_runtime.core.trajectory import Trajectory
 from robot_runtime.diagnosis.diagnose import diagnose
 from robot_runtime.gaits.gait import Gait
-from robot_runtime.gaits.merit import coolness, is_clearly_better, steerability
+from robot_runtime.gaits.merit import gentleness, is_clearly_better, steerability
 from robot_runtime.gaits.steering_search import QUICK, find_steering
 from robot_runtime.learning.learner import Learner
 
@@ -44,7 +44,7 @@ def choose_gait(
     best, direction = learner.best, learner.settings.direction
     if learner.settings.learner == "default":
         kept = _share_kept_when_worn(learner, simulator, situation) if is_simulated else 1.0
-        candidates = _candidates(learner, coolness(learner.measures.load) * kept)
+        candidates = _candidates(learner, gentleness(learner.measures.load, learner.measures.tilt) * kept)
         speeds = {trial: _made_good(learner, trial, simulator, situation, is_simulated) for trial in candidates}
         best = max(speeds, key=speeds.__getitem__, default=best)
         if learner.settings.start and 0 in speeds and not is_clearly_better(speeds[best], speeds[0]):
@@ -90,5 +90,5 @@ def _made_good(learner: Learner, trial: int, simulator: Simulator, situation: Si
     assert steering
     measured = max(_speeds(learner)[trial], 0)
     speed = np.sqrt(measured * max(steering.velocity.real, 0)) if is_simulated else measured
-    worth = coolness(learner.measures.load)[trial] * steerability(steering, SETTINGS.steerable)
-    return float(speed * worth)
+    gentle = gentleness(learner.measures.load, learner.measures.tilt)[trial]
+    return float(speed * gentle * steerability(steering, SETTINGS.steerable))

@@ -28,7 +28,7 @@ def test_recovery_from_a_cold_start_with_a_leg_gone(emulate, cli):
         in cli("recover", "hexapod", *PROFILE, code=1)["error"]
     )
     result = cli("recover", "hexapod", *PROFILE, "--absent", "leg1", "--max-trials", 3)
-    assert result["recovered_speed"] > max(result["damaged_speed"], 0.08)
+    assert result["recovered_speed"] > max(result["damaged_speed"] or 0, 0.08)
 
 
 def test_scan_zero_and_a_first_careful_walk(emulate, cli, tmp_path):

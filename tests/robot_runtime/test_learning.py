@@ -111,7 +111,8 @@ def test_the_imc_study_resumes_to_the_same_statistics(cli, tmp_path):
 
 
 def test_the_recovery_study_compares_methods_on_the_same_cases(cli, tmp_path):
-    study = ["study", "recovery", "--quick", "--method", "ite", "--method", "bo", "--trials", 3, "--backend", "batch"]
+    study = ["study", "recovery", "spider", "--quick", "--method", "ite", "--method", "bo", "--trials", 3]
+    study += ["--backend", "batch"]
     result = cli(*study, "--workers", 1)
     ite, blind = result["all"].values()
     assert ite["damaged_mean"] == blind["damaged_mean"] and ite["mean"] > blind["mean"]

@@ -67,7 +67,7 @@ def test_a_gait_from_an_old_file_that_circles_is_held_to_its_line(robots):
         trimmed = rig.trial(held.gait, 40)
     # The gecko swings its head by half a radian in each stride, so the turn is that of the line fitted to its heading.
     assert abs(loose.turned) > 2 > 0.5 > abs(40 * trimmed.trajectory.measures.turning)
-    assert np.abs(held.path[:, 1]).max() < 0.3 and held.speed > 0.12 > loose.speed
+    assert np.abs(held.path[:, 1]).max() < 0.3 and held.speed > max(0.12, 1.5 * loose.speed)
 
 
 def test_the_papers_cpg_can_be_steered_though_it_never_repeats(spider):
