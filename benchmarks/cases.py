@@ -12,8 +12,8 @@ from benchmarks.common import WORK, gaitkeeper
 from gaitkeeper.studies.intervals import interval
 from sim_twin.workers import Workers
 
-# Seeds below 200 have been used for tuning. After a case has led to a change, report on another seed.
-SEED = int(os.environ.get("CASES_SEED", "200"))
+# Seeds below 300 have been used for tuning. After a case has led to a change, report on another seed.
+SEED = int(os.environ.get("CASES_SEED", "300"))
 COUNT = int(os.environ.get("CASES_COUNT", "30"))
 ROBOTS = tuple(os.environ.get("CASES_ROBOTS", "hexapod spider gecko").split())
 KINDS = ("remove", "unpower", "shorten", "lock", "remove", "offset", "slip", "weaken", "payload", "friction")
