@@ -77,7 +77,7 @@ def load_checkpoint(path: Path, settings: LearningSettings, fresh: Arrays) -> Ar
     """`fresh` is the packed state before any trial, which the file must match in all but its number of trials."""
     saved, arrays = read_arrays(LearningSettings, path, "learning", 2, REMEDY)
     require_same(path, dict(saved) | {"format": settings.format}, dict(settings))
-    arrays = dict.fromkeys(("load", "tilt"), np.zeros(np.shape(arrays.get("turning")))) | arrays  # as in older files
+    arrays = dict.fromkeys(("load", "tilt"), np.zeros_like(arrays.get("turning", 0.0))) | arrays  # as in older files
     trials = (*arrays.get("turning", np.zeros(0)).shape[1:], 0)[0]
     expected = {
         name: shape if name.startswith("imc.") else (shape[0], trials, *shape[2:])
