@@ -7,15 +7,15 @@ BIN := .venv/bin
 demo: .venv/.runtime
 	$(BIN)/gaitkeeper demo
 
-# Tests on the wall clock mostly wait, so the others run beside them, on whatever CPU time they leave.
-# A starved emulator looks like a dead bus, so wall-clock tests that fail run once more, with the machine to themselves.
-REALTIME := $(BIN)/pytest --numprocesses 4 -m realtime -o cache_dir=.realtime_cache
 # The tests start hundreds of processes, each of which would otherwise compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
-test: .venv/.development lint
-	nice -n 19 $(BIN)/pytest --numprocesses auto -m 'not realtime' > .venv/tests.log 2>&1 & \
-	$(REALTIME) --cache-clear; realtime=$$?; wait $$!; others=$$?; cat .venv/tests.log; \
-	[ $$others = 0 ] && { [ $$realtime = 0 ] || $(REALTIME) --last-failed; }
+
+# Tests on the wall clock mostly wait, so the linters and the other tests run beside them, on the CPU time left over.
+PYTEST := $(BIN)/pytest --dist worksteal
+test: .venv/.development
+	{ nice -n 19 $(MAKE) lint && nice -n 19 $(PYTEST) --numprocesses auto -m 'not realtime'; } > .venv/tests.log 2>&1 & \
+	$(PYTEST) --numprocesses 4 -m realtime; realtime=$$?; wait $$!; others=$$?; cat .venv/tests.log; \
+	[ $$realtime = 0 ] && [ $$others = 0 ]
 
 bench: .venv/.development
 	$(BIN)/python -m benchmarks.run

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -174,14 +174,7 @@ def start(tmp_path):
 
 @pytest.fixture
 def emulate(start):
-    def emulate(*words):
-        process = start("emulate", *words, "--out", "bench", "--json")
-        ready = json.loads(process.stdout.readline())
-        with suppress(PermissionError):  # real servos never wait for a CPU
-            os.setpriority(os.PRIO_PROCESS, process.pid, -20)
-        return ready
-
-    return emulate
+    return lambda *words: json.loads(start("emulate", *words, "--out", "bench", "--json").stdout.readline())
 
 
 @pytest.fixture

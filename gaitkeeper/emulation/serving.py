@@ -1,8 +1,9 @@
 """Runs an emulator in a folder that holds its port, operator channel, calibration and profile."""
 
+import os
 import tempfile
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from robot_runtime.description.robot import Robot
 from robot_runtime.safety.signals import interruptible
 from robot_runtime.storage.documents import write_yaml
 from robot_runtime.storage.files import check_outputs
+
+HIGHEST_PRIORITY = -20
 
 
 def emulate(
@@ -41,6 +44,8 @@ def emulate(
             stage.attend()
             answer()
 
+        with suppress(PermissionError):  # real servos never wait for a CPU, and late replies look like a dead bus
+            os.setpriority(os.PRIO_PROCESS, 0, HIGHEST_PRIORITY)
         stage.emulator.serve(lambda: True, between_slices)
 
 

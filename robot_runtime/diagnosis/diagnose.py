@@ -22,6 +22,7 @@ class DiagnosisSettings:
     finalists: int = 12  # suspects that stay under suspicion after a round
     evidence: float = 3.5  # by how much a further damage must lower the mismatch
     unlikely: float = 5.0  # by how much a less likely explanation of silence must, to win
+    unlikely_share: float = 0.25  # of the mismatch, likewise: a replay that topples by chance must not bring a leg back
     tie: float = 1.0  # within which the middle size of a damage is supposed: a short leg in the air could be any length
     whole_robot: float = 0.3  # more for each joint, for damage that touches them all and so can soak up any gap
     # Differences that two honest engines show: rad in a joint's angle, and each channel of `Pose.motion_since`.
@@ -29,9 +30,7 @@ class DiagnosisSettings:
     motion_slack: tuple[float, ...] = (0.003, 0.003, 0.01, 0.01, 0.01)
     straying: float = 4.0  # weight of how far a joint is from its goals, beside where it is
     poor_fit: float = 0.08  # rad RMS in the median joint, beyond which the diagnosis is not believed
-    poor_share: float = (
-        0.35  # of a joint's distance from its goals is allowed on top, since bold gaits replay less well
-    )
+    poor_share: float = 0.35  # of a joint's distance from its goals is allowed on top: bold gaits replay less well
     # Servos are seldom as their data sheet says, and that must not be taken for damage.
     delays: tuple[float, ...] = (0.0, 0.015, 0.03, 0.045, 0.06, 0.08)  # s from a goal to a reading that shows it
     gear_losses: tuple[float, ...] = (0.25, 0.4, 0.55)
@@ -99,7 +98,8 @@ def _explained(robot: Robot, certain: list[list[Damage]], suspected: list[Damage
     # Only now are the less likely explanations heard, or they would soak up damage that lies elsewhere.
     for number, explanations in enumerate(certain):
         rivals = [(*situation[:number], each, *situation[number + 1 :]) for each in explanations]
-        situation = min(rivals, key=lambda rival: mismatch(rival) + SETTINGS.unlikely * (rival is not rivals[0]))
+        handicap = max(SETTINGS.unlikely, SETTINGS.unlikely_share * mismatch(rivals[0]))
+        situation = min(rivals, key=lambda rival: mismatch(rival) + handicap * (rival is not rivals[0]))
     if situation[: len(certain)] == likeliest:
         return situation
     return min(_with_telling_damage(robot, situation[: len(certain)], suspected, mismatch), situation, key=mismatch)

@@ -109,6 +109,7 @@ class OnTheWay(TrialRunner):
         if not gait.valid_steering:
             gait = self.think(find_steering, self._meter, gait, gait.situation, 0.0, QUICK)
         self._trials += 1
+        self._rig.loop.health.forgive()  # a joint that stalled in another gait gets its chance in this one
         self.switch_to(gait, f"trial {self._trials}")
         first = episode.walked
         self._walk(lambda: self._nearly_fell or self._has_shown_its_speed())

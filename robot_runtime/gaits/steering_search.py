@@ -53,7 +53,7 @@ class SteeringSearchSettings:
 SETTINGS = SteeringSearchSettings()
 MOTION, EFFORT, TILT = np.s_[:3], np.s_[3:], 4  # of a walk's results
 # For a robot that walks on while it thinks.
-THOROUGH = SteeringSearchSettings(simulated_seconds=8000)
+THOROUGH = SteeringSearchSettings(simulated_seconds=6000)
 # Enough to hold a line at full pace, and so quick that a walk is not kept waiting.
 LINE = SteeringSearchSettings(
     aims=((0.85, 0.22), (0.6, 0.45)),

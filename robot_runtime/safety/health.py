@@ -42,7 +42,7 @@ class Health:
         return events
 
     def forgive(self) -> None:
-        """Give benched joints another chance, at the start of a new walk."""
+        """Give benched joints another chance, at the start of a new walk or trial."""
         self.benched = self._absent.copy()
 
     def _check_answers(self, t: float, reading: Reading) -> list[Event]:

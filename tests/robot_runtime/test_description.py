@@ -31,7 +31,7 @@ def test_revolve_bodies_have_the_published_counts_and_run(data, name):
     assert robot.body.mass == pytest.approx(0.25 + 0.069 * hinges + 0.03 * (modules - hinges - 1))
     for engine in ("twin", "batch"):
         with gk.connect(robot, engine) as rig:
-            assert rig.walk(gk.load_gait(robot), 2).tracking_rms < 0.3
+            assert rig.walk(gk.load_gait(robot), 2, hold=False).tracking_rms < 0.3
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_resibots_urdfs_have_the_published_counts_and_run(data, name, joints, le
     assert robot.motors.torque_limit.max() < 3  # from our table, not the file's 30 N m
     for engine in ("twin", "batch"):
         with gk.connect(robot, engine) as rig:
-            assert rig.walk(gk.load_gait(robot), 2).tracking_rms < 0.3
+            assert rig.walk(gk.load_gait(robot), 2, hold=False).tracking_rms < 0.3
 
 
 def test_the_hexapod_has_the_papers_measures(hexapod):
