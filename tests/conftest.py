@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -21,6 +21,7 @@ from hypothesis import settings
 import gaitkeeper as gk
 from gaitkeeper.emulation.channel import operate
 from gaitkeeper.emulation.operator import Operator
+from gaitkeeper.emulation.serving import HIGHEST_PRIORITY
 from gaitkeeper.emulation.stage import Stage
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -144,6 +145,10 @@ class Bench:
 @pytest.fixture
 def bench(tmp_path):
     with ExitStack() as benches:
+        # As `emulate` does. The test's own thread needs it too, because the emulator's waits for it to give up the GIL.
+        benches.callback(os.setpriority, os.PRIO_PROCESS, 0, os.getpriority(os.PRIO_PROCESS, 0))
+        with suppress(PermissionError):
+            os.setpriority(os.PRIO_PROCESS, 0, HIGHEST_PRIORITY)
 
         def start(robot, **settings):
             started = Bench(robot, tmp_path, **settings)
